@@ -1,0 +1,165 @@
+"""scikit-learn's contract, written once for every transformer and classifier."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from os import PathLike
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils import Tags, check_random_state, column_or_1d
+from sklearn.utils.validation import check_is_fitted
+
+from tsclass.saving import save
+from tsclass.series import Series, as_series
+
+
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if not any(value == choice for choice in choices):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+
+
+def check_count(name: str, value: object, least: int = 1, *, also: Collection[object] = ()) -> None:
+    """Require a whole number of at least `least`, or one of `also`."""
+    is_count = isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
+    if not is_count and value not in also:
+        others = "".join(f" or {other!r}" for other in also)
+        raise ValueError(f"{name} must be a whole number >= {least}{others}; got {value!r}.")
+
+
+def check_non_negative(name: str, value: object) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+        raise ValueError(f"{name} must be a finite number >= 0; got {value!r}.")
+
+
+def make_rng(random_state: Any) -> np.random.Generator:
+    """Turn a `random_state` into a generator. None draws from the system, not from global state."""
+    if random_state is None or isinstance(random_state, np.random.Generator):
+        return np.random.default_rng(random_state)
+    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
+
+
+class SeriesEstimator(BaseEstimator):
+    """Takes `X` in any form that `as_series` accepts.
+
+    Learned state ends in `_`, and is made of numbers, text, arrays, `Series`, lists and estimators,
+    so that it can be saved without pickling.
+    """
+
+    def _training_series(self, X: Any) -> Series:
+        series = as_series(X)
+        self.n_channels_ = series.n_channels
+        self.n_features_in_ = int(series.lengths.max())
+        self.shortest_ = int(series.lengths.min())
+        return series
+
+    def _new_series(self, X: Any) -> Series:
+        check_is_fitted(self)
+        series = as_series(X)
+        if series.n_channels != self.n_channels_:
+            raise ValueError(
+                f"X has {series.n_channels} channels, but {type(self).__name__} was fitted on "
+                f"{self.n_channels_}. The axes must be (cases, channels, time)."
+            )
+        return series
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.three_d_array = True
+        return tags
+
+
+class SeriesTransformer(TransformerMixin, SeriesEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Turns each series into a float32 array with the channels last."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._fit(self._training_series(X))
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        return self._transform(self._new_series(X))
+
+    def _fit(self, series: Series) -> None:
+        raise NotImplementedError
+
+    def _transform(self, series: Series) -> np.ndarray:
+        raise NotImplementedError
+
+    def to_time_axis(self, heat: np.ndarray, case: np.ndarray) -> np.ndarray:
+        """Map a weight per pixel of `case`'s image to a weight per time step of `case`."""
+        raise NotImplementedError
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+
+class SeriesClassifier(ClassifierMixin, SeriesEstimator):
+    """Encodes labels and validates series; subclasses see class numbers and `Series`."""
+
+    why_not_savable: ClassVar[str | None] = None
+
+    def fit(self, X: Any, y: Any) -> Self:
+        series = self._training_series(X)
+        self.classes_, codes = _encode_labels(y, len(series))
+        self._fit(series, codes)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Probabilities of shape (cases, classes), in the order of `classes_`."""
+        return self._predict_proba(self._new_series(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy. Unlike scikit-learn's, it takes any labels that `fit` takes, such as 0.5."""
+        predicted = self.predict(X)
+        classes, codes = _encode_labels(y, len(predicted))
+        if _is_text(classes) != _is_text(self.classes_):
+            raise ValueError(
+                f"y has labels like {classes[0]!r}, but the model has {self.classes_[0]!r}: "
+                "one is text and the other is not."
+            )
+        return float(np.average(predicted == classes[codes], weights=sample_weight))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the fitted model to one file, which `tsclass.load` reads."""
+        check_is_fitted(self)
+        if self.why_not_savable:
+            raise ValueError(self.why_not_savable)
+        save(self, path)
+
+    def _fit(self, series: Series, codes: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def _predict_proba(self, series: Series) -> np.ndarray:
+        raise NotImplementedError
+
+
+def _is_text(classes: np.ndarray) -> bool:
+    return all(isinstance(label, str) for label in classes)
+
+
+def _encode_labels(y: Any, n_cases: int) -> tuple[np.ndarray, np.ndarray]:
+    if y is None:
+        raise ValueError("A classifier requires y to be passed, but the target y is None.")
+    if isinstance(y, list | tuple) and len({isinstance(label, str) for label in y}) > 1:
+        y = np.array(y, dtype=object)  # NumPy would turn the numbers into text
+    labels = column_or_1d(y, warn=True)
+    if len(labels) != n_cases:
+        raise ValueError(f"X has {n_cases} series but y has {len(labels)} labels.")
+    for index, label in enumerate(labels.tolist()):
+        if str(label) in ("None", "nan", "<NA>", "NaT", "inf", "-inf") and type(label) is not str:
+            raise ValueError(f"Label {index} is missing or infinite: y contains {label!r}.")
+    if labels.dtype == object:
+        ordered = sorted(set(labels), key=lambda label: (isinstance(label, str), label))
+        code_of = {label: code for code, label in enumerate(ordered)}
+        return np.fromiter(ordered, object), np.array([code_of[label] for label in labels])
+    classes, codes = np.unique(labels, return_inverse=True)
+    if labels.dtype.kind == "f" and len(classes) > max(2, n_cases / 2) and (classes % 1).any():
+        raise ValueError("Unknown label type: y looks continuous, and a classifier needs classes.")
+    return classes, codes
