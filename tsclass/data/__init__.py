@@ -1,0 +1,1 @@
+"""Reading series from files, and the benchmark sets of the UCR and UEA archives."""
