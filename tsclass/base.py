@@ -1,11 +1,13 @@
 """scikit-learn's contract, written once for every transformer and classifier."""
 
+import math
 from collections.abc import Collection
 from numbers import Integral, Real
 from os import PathLike
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import psutil
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state, column_or_1d
 from sklearn.utils.validation import check_is_fitted
@@ -13,18 +15,34 @@ from sklearn.utils.validation import check_is_fitted
 from tsclass.saving import save
 from tsclass.series import Series, as_series
 
+LARGEST_IMAGE = 2048
+
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if not any(value == choice for choice in choices):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
 
 
-def check_count(name: str, value: object, least: int = 1, *, also: Collection[object] = ()) -> None:
-    """Require a whole number of at least `least`, or one of `also`."""
-    is_count = isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
-    if not is_count and value not in also:
+def check_count(
+    name: str, value: object, least: int = 1, *, most: float = np.inf, also: Collection[object] = ()
+) -> None:
+    """Require a whole number from `least` to `most`, or one of `also`."""
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not (is_whole and least <= value <= most) and value not in also:  # type: ignore[operator]
+        bounds = f">= {least}" if most == np.inf else f"from {least} to {most}"
         others = "".join(f" or {other!r}" for other in also)
-        raise ValueError(f"{name} must be a whole number >= {least}{others}; got {value!r}.")
+        raise ValueError(f"{name} must be a whole number {bounds}{others}; got {value!r}.")
+
+
+def allocate(shape: tuple[int, ...], dtype: type, what: str) -> np.ndarray:
+    """An empty array, or a refusal where filling it would have the system kill the process."""
+    needed, free = math.prod(shape) * np.dtype(dtype).itemsize, psutil.virtual_memory().available
+    if needed > free:
+        raise MemoryError(
+            f"{what} of shape {shape} need {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB are "
+            "free. Use fewer series at a time, or a smaller size."
+        )
+    return np.empty(shape, dtype)
 
 
 def check_non_negative(name: str, value: object) -> None:

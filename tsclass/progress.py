@@ -22,4 +22,6 @@ def show_progress() -> Iterator[None]:
 def progress_bar(total: int, description: str, unit: str = "series") -> tqdm:
     """Return a bar that is drawn only inside `show_progress`, and only on a terminal."""
     hidden = None if _shown.get() else True
-    return tqdm(total=total, desc=description, unit=f" {unit}", delay=1, leave=False, disable=hidden)
+    return tqdm(
+        total=total, desc=description, unit=f" {unit}", delay=1, leave=False, disable=hidden
+    )

@@ -1,0 +1,36 @@
+"""The compressed series that the 1-D networks read (Nakano and Chakraborty, section 4)."""
+
+import numpy as np
+
+from tsclass.base import SeriesTransformer, check_count
+from tsclass.resampling import resample, resize
+from tsclass.series import Series
+
+
+class CompressedSeries(SeriesTransformer):
+    """Resample series as `RecurrencePlot` does, to an array of shape (cases, time, channels).
+
+    Each channel is standardised by its mean and spread over the whole training set.
+
+    Parameters
+    ----------
+    max_length : int
+        Series are resampled to the longest training length or to this, whichever is less.
+    """
+
+    def __init__(self, max_length: int = 200) -> None:
+        self.max_length = max_length
+
+    def _fit(self, series: Series) -> None:
+        check_count("max_length", self.max_length)
+        self.length_ = min(self.n_features_in_, int(self.max_length))
+        block = resample(series, self.length_)
+        self.mean_ = block.mean(axis=(0, 2))
+        self.scale_ = np.where(np.ptp(block, axis=(0, 2)) > 0, block.std(axis=(0, 2)), 1.0)
+
+    def _transform(self, series: Series) -> np.ndarray:
+        block = resample(series, self.length_).transpose(0, 2, 1)
+        return np.clip((block - self.mean_) / self.scale_, -1e30, 1e30).astype(np.float32)
+
+    def to_time_axis(self, heat: np.ndarray, case: np.ndarray) -> np.ndarray:
+        return resize(heat, (case.shape[1],))

@@ -1,0 +1,252 @@
+"""Series -> image -> network, as one scikit-learn estimator."""
+
+import math
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import clone
+
+from tsclass.base import (
+    SeriesClassifier,
+    SeriesTransformer,
+    allocate,
+    check_choice,
+    check_count,
+    check_non_negative,
+    make_rng,
+)
+from tsclass.explanation import Explanation, activation_map
+from tsclass.hardware import cpu_has_bfloat16
+from tsclass.levels import learn_level_scales, level_features
+from tsclass.progress import progress_bar
+from tsclass.recurrence import RecurrencePlot
+from tsclass.resampling import resize
+from tsclass.series import Series
+
+# The module and function that build each network, named so that Keras loads on first use.
+NETWORKS = {
+    "resnet": ("resnet", "resnet"),
+    "fine-resnet": ("resnet", "fine_resnet"),
+    "fcn": ("fcn", "fcn"),
+    "cnn": ("multichannel", "cnn"),
+    "row-cnn": ("multichannel", "row_cnn"),
+}
+_PREDICTION_BATCH = 32
+_VALUES_PER_CHUNK = 2**22
+
+
+class ImageClassifier(SeriesClassifier):
+    """Turn each series into an image, and classify the images with a convolutional network.
+
+    Parameters
+    ----------
+    image : transformer or None
+        Any of tsclass's transformers; None is `RecurrencePlot()`. `CompressedSeries` makes the
+        network one-dimensional.
+    network : "resnet", "fine-resnet", "fcn", "cnn" or "row-cnn"
+    epochs : int
+    batch_size : int or "auto"
+        "auto" is an eighth of the training set, kept between 16 and 64.
+    learning_rate : float
+        Adam's.
+    schedule : "cosine" or "constant"
+        Whether the learning rate decays to zero.
+    shuffle : bool
+        Whether each epoch takes the cases in a new order.
+    centering : "pixel" or "channel"
+        Subtract the mean training image, or each channel's mean grey level. Either way each
+        channel is then divided by its spread.
+    levels : bool
+        Also show the network each series' mean and standard deviation, which most images scale
+        away. They are left out where they do not vary, as in z-normalised data.
+    precision : "auto", "float32" or "bfloat16"
+        The arithmetic of training; "auto" is bfloat16 on processors that have it. Weights and
+        predictions are always float32.
+    random_state : int, RandomState, Generator or None
+    """
+
+    def __init__(
+        self,
+        image: SeriesTransformer | None = None,
+        network: str = "resnet",
+        *,
+        epochs: int = 200,
+        batch_size: int | str = "auto",
+        learning_rate: float = 0.002,
+        schedule: str = "cosine",
+        shuffle: bool = True,
+        centering: str = "pixel",
+        levels: bool = True,
+        precision: str = "auto",
+        random_state: Any = None,
+    ) -> None:
+        self.image = image
+        self.network = network
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.schedule = schedule
+        self.shuffle = shuffle
+        self.centering = centering
+        self.levels = levels
+        self.precision = precision
+        self.random_state = random_state
+
+    def set_params(self, **params: Any) -> "ImageClassifier":
+        """As in scikit-learn; `image__size` and the like also work on the default image."""
+        if self.image is None and any(name.startswith("image__") for name in params):
+            self.image = RecurrencePlot()
+        return super().set_params(**params)
+
+    def _check_settings(self) -> None:
+        if not isinstance(self.image, SeriesTransformer | None):
+            raise ValueError(f"image must be one of tsclass's transformers; got {self.image!r}.")
+        check_choice("network", self.network, NETWORKS)
+        check_count("epochs", self.epochs)
+        check_count("batch_size", self.batch_size, also=("auto",))
+        check_non_negative("learning_rate", self.learning_rate)
+        check_choice("schedule", self.schedule, ("cosine", "constant"))
+        check_choice("centering", self.centering, ("pixel", "channel"))
+        check_choice("precision", self.precision, ("auto", "float32", "bfloat16"))
+
+    def _fit(self, series: Series, codes: np.ndarray) -> None:
+        self._check_settings()
+        rng = make_rng(self.random_state)
+        self.image_ = clone(RecurrencePlot() if self.image is None else self.image).fit(series)
+        self.level_scales_ = learn_level_scales(series) if self.levels else None
+        self._learn_standardization(series)
+        self.input_shape_ = list(self._inputs(series.part(0, 1)).shape[1:])
+        # float16 halves the memory, and is still finer than the paper's 8-bit grey scale.
+        inputs = allocate((len(series), *self.input_shape_), np.float16, "Training images")
+        for rows, part in self._chunks(series, "images"):
+            inputs[rows] = self._inputs(part)
+
+        from tsclass import backend, training
+
+        self.precision_ = self.precision
+        if self.precision == "auto":
+            is_faster = cpu_has_bfloat16() and backend.ONEDNN
+            self.precision_ = "bfloat16" if is_faster else "float32"
+        automatic = min(max(len(series) // 8, 16), 64)
+        wanted = automatic if self.batch_size == "auto" else int(self.batch_size)
+        self.batch_size_ = min(wanted, len(series))
+        network = self._build(int(rng.integers(2**31)), self.precision_)
+        order = training.batch_order(
+            len(series), self.epochs, self.batch_size_, rng if self.shuffle else None
+        )
+        self.mean_loss_ = training.train(
+            network,
+            inputs,
+            codes,
+            order,
+            batch_size=self.batch_size_,
+            learning_rate=self.learning_rate,
+            schedule=self.schedule,
+        )
+        self.weights_ = network.get_weights()
+        # Softmax ignores what all logits share. Without it, a map shows what sets a class apart.
+        self.weights_[-2:] = [w - w.mean(axis=-1, keepdims=True) for w in self.weights_[-2:]]
+        self._predictor: Any = None
+
+    def _learn_standardization(self, series: Series) -> None:
+        """From up to 1,024 evenly spaced cases, so that no float32 copy of all images is needed."""
+        self.mean_image_ = self.image_.transform(series.part(0, 1))[0]
+        n_cases = min(len(series), 1024, max(16, 8 * _VALUES_PER_CHUNK // self.mean_image_.size))
+        cases = np.linspace(0, len(series) - 1, n_cases).astype(int)
+        images = self.image_.transform(series.take(cases))
+        all_but_channels = tuple(range(images.ndim - 1))
+        averaged = 0 if self.centering == "pixel" else all_but_channels
+        self.mean_image_[:] = images.mean(axis=averaged, dtype=np.float64)
+        images -= self.mean_image_
+        spread = np.sqrt(np.square(images).mean(axis=all_but_channels, dtype=np.float64))
+        # Below this, the images differ by rounding error alone.
+        self.spread_ = np.where(spread > 1e-6, spread, 1).astype(np.float32)
+
+    def _chunks(self, series: Series, what: str) -> Iterator[tuple[slice, Series]]:
+        batches = max(1, _VALUES_PER_CHUNK // (self.mean_image_.size * _PREDICTION_BATCH))
+        step = batches * _PREDICTION_BATCH
+        with progress_bar(len(series), what) as bar:
+            for start in range(0, len(series), step):
+                part = series.part(start, start + step)
+                yield slice(start, start + step), part
+                bar.update(len(part))
+
+    def _inputs(self, series: Series) -> np.ndarray:
+        images = self.image_.transform(series)
+        images -= self.mean_image_
+        images /= self.spread_
+        np.clip(images, -1000, 1000, out=images)
+        if self.level_scales_ is None:
+            return images
+        levels = level_features(series, self.level_scales_).astype(np.float32)
+        planes = np.expand_dims(levels, tuple(range(1, images.ndim - 1)))
+        planes = np.broadcast_to(planes, (*images.shape[:-1], levels.shape[1]))
+        return np.concatenate([images, planes], axis=-1)
+
+    def _build(self, seed: int = 0, precision: str = "float32") -> Any:
+        from tsclass.training import build_network
+
+        module, function = NETWORKS[self.network]
+        body = getattr(import_module(f"tsclass.{module}"), function)
+        return build_network(body, tuple(self.input_shape_), len(self.classes_), seed, precision)
+
+    def _trained_network(self) -> Any:
+        if getattr(self, "_predictor", None) is None:
+            network = self._build()
+            network.set_weights(self.weights_)
+            self._predictor = network
+        return self._predictor
+
+    def _predict_proba(self, series: Series) -> np.ndarray:
+        network = self._trained_network()
+        logits = np.empty((len(series), len(self.classes_)))
+        for rows, part in self._chunks(series, "predicting"):
+            logits[rows] = _in_full_batches(network, self._inputs(part))
+        return softmax(logits, axis=1)
+
+    def explain(self, X: Any) -> list[Explanation]:
+        """The class activation map of each series' predicted class, on the image and over time."""
+        series = self._new_series(X)
+        from tsclass.backend import keras
+
+        network = self._trained_network()
+        last_map = [layer for layer in network.layers if layer.output.ndim > 2][-1]
+        feature_maps = keras.Model(network.input, last_map.output, name="feature_maps")
+        dense = [layer for layer in network.layers if isinstance(layer, keras.layers.Dense)]
+        dense_weights = [weights for layer in dense for weights in layer.get_weights()]
+        explanations = []
+        for _, part in self._chunks(series, "explaining"):
+            inputs, images = self._inputs(part), self.image_.transform(part)
+            logits = _in_full_batches(network, inputs)
+            for index, features in enumerate(_in_full_batches(feature_maps, inputs)):
+                code = int(logits[index].argmax())
+                coarse, bias = activation_map(features, dense_weights, code)
+                heat = resize(coarse, images.shape[1:-1])
+                heat = heat + (coarse.mean() - heat.mean())  # resizing moves the mean slightly
+                explanations.append(
+                    Explanation(
+                        label=self.classes_[code],
+                        series=part[index],
+                        relevance=self.image_.to_time_axis(heat, part[index]),
+                        image=images[index],
+                        heat=heat,
+                        score=float(logits[index, code]),
+                        bias=bias,
+                    )
+                )
+        return explanations
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            name: value for name, value in super().__getstate__().items() if name != "_predictor"
+        }
+
+
+def _in_full_batches(network: Any, inputs: np.ndarray) -> np.ndarray:
+    """One batch shape means one trace, and arithmetic that does not depend on the other cases."""
+    n_batches = math.ceil(len(inputs) / _PREDICTION_BATCH)
+    batches = np.resize(inputs, (n_batches, _PREDICTION_BATCH, *inputs.shape[1:]))
+    return np.concatenate([network.predict_on_batch(batch) for batch in batches])[: len(inputs)]

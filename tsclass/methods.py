@@ -1,0 +1,156 @@
+"""The table of methods: each id's name in the papers, its estimator and its exact settings.
+
+Settings are plain data. Run records store them and are reused only where they are equal, and
+reading this table loads no numerical library.
+"""
+
+import difflib
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import tsclass
+
+Settings = dict[str, Any]
+# Rough seconds on one core from (training cases, test cases, length), to order and forecast work.
+Cost = Callable[[int, int, int], float]
+
+
+@dataclass(frozen=True)
+class Method:
+    """`settings["estimator"]` names a public class; the other entries are its keywords."""
+
+    title: str
+    settings: Settings
+    cost: Cost
+    deterministic: bool = False
+
+
+def _network(title: str, image: Settings, recipe: Settings, per_second: float) -> Method:
+    settings = {
+        "estimator": "ImageClassifier",
+        "image": image,
+        "shuffle": True,
+        "centering": "pixel",
+        "levels": False,
+        "precision": "auto",
+        **recipe,
+    }
+    epochs = recipe["epochs"]
+    return Method(title, settings, lambda train, test, _: 3 + (train * epochs + test) / per_second)
+
+
+def _plot(variant: str, size: int) -> Settings:
+    extra = {"rp": {}, "rp1": {"raw_layout": "shifted"}, "rp2": {"warping": "neighbors"}}
+    return {
+        "estimator": "RecurrencePlot",
+        "variant": variant,
+        "size": size,
+        "dimension": "auto",
+        "delay": "auto",
+        "max_length": _COMPRESSED["max_length"],
+        **extra[variant],
+    }
+
+
+def _neighbor(title: str, metric: str, seconds_per_cell: float, **settings: Any) -> Method:
+    def cost(train: int, test: int, length: int) -> float:
+        width = length if metric in ("dtw", "twed", "msm", "cte") else 1
+        return 1 + train * test * length * width * seconds_per_cell
+
+    settings = {"estimator": "NearestNeighborClassifier", "metric": metric, **settings}
+    return Method(title, settings, cost, deterministic=metric != "cte")
+
+
+_COMPRESSED = {"estimator": "CompressedSeries", "max_length": 200}
+_TABLE_1 = {"epochs": 200, "learning_rate": 0.002, "batch_size": "auto"}
+_FCN = {**_TABLE_1, "network": "fcn", "schedule": "constant"}
+_RESNET = {**_TABLE_1, "network": "resnet", "schedule": "cosine"}
+_DEFAULT_ADAM = {"learning_rate": 0.001, "schedule": "constant", "centering": "channel"}
+_ON_COUNTS = {**_DEFAULT_ADAM, "network": "cnn", "epochs": 80, "batch_size": 96}
+_ON_VALUES = {**_DEFAULT_ADAM, "network": "cnn", "epochs": 100, "batch_size": 128}
+_COUNTS = {"estimator": "ValueChangeImage", "pair": "value-change"}
+_VALUES = {"estimator": "ReplicatedValues", "max_width": 400}
+
+METHODS: dict[str, Method] = {
+    "rp-fcn": _network("RP + FCN", _plot("rp", 70), _FCN, 850),
+    "rp1-fcn": _network("RP1 + FCN", _plot("rp1", 70), _FCN, 850),
+    "rp2-fcn": _network("RP2 + FCN", _plot("rp2", 70), _FCN, 850),
+    "rp-resnet": _network("RP + ResNet", _plot("rp", 50), _RESNET, 2000),
+    "rp1-resnet": _network("RP1 + ResNet", _plot("rp1", 50), _RESNET, 2000),
+    "rp2-resnet": _network("RP2 + ResNet", _plot("rp2", 50), _RESNET, 2000),
+    "fcn-1d": _network("1D FCN", _COMPRESSED, _FCN, 8000),
+    "resnet-1d": _network("1D ResNet", _COMPRESSED, _RESNET, 5000),
+    "euclid": _neighbor("EUCLID", "euclid", 1e-10, engine="auto"),
+    "dtw": _neighbor("DTW", "dtw", 2e-11, radius=None, engine="auto"),
+    "lcss": _neighbor("LCSS", "lcss", 1e-9, radius=3, engine="auto"),
+    "twed": _neighbor("TWED", "twed", 5e-11, radius=None),
+    "msm": _neighbor("MSM", "msm", 5e-11, radius=None),
+    "cte": _neighbor("CTE", "cte", 2e-11),
+    "tsbf": Method(
+        "TSBF", {"estimator": "TSBFClassifier"}, lambda train, _, length: 10 + train * length * 1e-4
+    ),
+    # Twelve equal rows are the fewest that pass through the CNN as n equal rows would.
+    "valchng-cnn": _network(
+        "Val/ValChng",
+        {**_COUNTS, "width": 35, "height": 35, "cap": 40, "pixel": "linear"},
+        _ON_COUNTS,
+        8000,
+    ),
+    "replval-cnn": _network(
+        "ReplVal", {**_VALUES, "width": "auto", "height": 12}, _ON_VALUES, 9000
+    ),
+    "valchng-log-cnn": _network(
+        "Val/ValChng, log pixel",
+        {**_COUNTS, "width": 30, "height": 30, "cap": 19, "pixel": "log"},
+        _ON_COUNTS,
+        10000,
+    ),
+    "replval-row-cnn": _network(
+        "ReplVal, one row",
+        {**_VALUES, "width": 400, "height": 1},
+        {**_ON_VALUES, "network": "row-cnn"},
+        4000,
+    ),
+    "rp-filters": Method(
+        "RP filters",
+        {"estimator": "RecurrenceFilterClassifier"},
+        lambda train, test, length: 1 + (train + test) * length * 1e-5,
+    ),
+}
+
+
+def find_method(name: str) -> str:
+    """The id that `name` stands for, in any letter case."""
+    method = name.strip().lower()
+    if method not in METHODS:
+        close = difflib.get_close_matches(method, METHODS, n=1)
+        hint = f" Did you mean {close[0]}?" if close else ""
+        raise ValueError(f"Unknown method {name!r}.{hint} The methods are {', '.join(METHODS)}.")
+    return method
+
+
+def settings_for(method: str, changes: Mapping[str, Any] | None = None) -> Settings:
+    """A method's settings, with those of `changes` that it has, such as epochs or image__size."""
+    settings = deepcopy(METHODS[method].settings)
+    for path, value in (changes or {}).items():
+        owner, _, name = path.rpartition("__")
+        target = settings.get(owner, {}) if owner else settings
+        if name in target:
+            target[name] = value
+    return settings
+
+
+def build(settings: Settings, random_state: Any = None) -> Any:
+    """The unfitted estimator that `settings` describe."""
+    keywords = {k: build(v) if isinstance(v, dict) else v for k, v in settings.items()}
+    estimator = getattr(tsclass, keywords.pop("estimator"))(**keywords)
+    if hasattr(estimator, "random_state"):
+        estimator.random_state = random_state
+    return estimator
+
+
+def make_classifier(method: str, *, random_state: Any = None, **params: Any) -> Any:
+    """An unfitted classifier at the paper's settings; `params` go to its `set_params`."""
+    return build(METHODS[find_method(method)].settings, random_state).set_params(**params)

@@ -1,0 +1,193 @@
+"""Val/ValChng and ReplVal images, and their CNN (Homenda, Jastrzebska and Wrzesien, section 3)."""
+
+from typing import TYPE_CHECKING
+
+import numba
+import numpy as np
+
+from tsclass.base import LARGEST_IMAGE, SeriesTransformer, allocate, check_choice, check_count
+from tsclass.parallel import for_chunks
+from tsclass.resampling import resample, resize
+from tsclass.series import Series
+
+if TYPE_CHECKING:
+    from tsclass.layers import Tensor
+
+# How often the series is differenced for the horizontal axis and for the vertical one.
+_PAIRS = {"value-change": (0, 1), "value-change2": (0, 2), "change-change2": (1, 2)}
+_REACH = 3.0
+
+
+class ValueChangeImage(SeriesTransformer):
+    """Section 3.1: count the pairs (value, change of value) on a grid, a channel per dimension.
+
+    Both coordinates are z-scored within each series and channel. The grid spans -3 to 3, and what
+    lies outside lands on its edge. Pixels are in [0, 1].
+
+    Parameters
+    ----------
+    width, height : int
+        The paper's w and h. Values run along the width, changes along the height.
+    cap : int
+        The paper's c: a pixel stops counting here.
+    pair : "value-change", "value-change2" or "change-change2"
+        What is plotted against what; "change2" is the second difference.
+    pixel : "linear" or "log"
+        count / cap as in the text, or ln(1 + count) / ln(1 + cap).
+    """
+
+    def __init__(
+        self,
+        width: int = 35,
+        height: int = 35,
+        *,
+        cap: int = 40,
+        pair: str = "value-change",
+        pixel: str = "linear",
+    ) -> None:
+        self.width = width
+        self.height = height
+        self.cap = cap
+        self.pair = pair
+        self.pixel = pixel
+
+    def _fit(self, series: Series) -> None:
+        check_count("width", self.width, most=LARGEST_IMAGE)
+        check_count("height", self.height, most=LARGEST_IMAGE)
+        check_count("cap", self.cap)
+        check_choice("pair", self.pair, _PAIRS)
+        check_choice("pixel", self.pixel, ("linear", "log"))
+
+    def _transform(self, series: Series) -> np.ndarray:
+        shape = (len(series), self.height, self.width, series.n_channels)
+        images = allocate(shape, np.float32, "Images")
+
+        def draw(start: int, stop: int) -> None:
+            part, counts = series.part(start, stop), images[start:stop]
+            _count(part.values, part.channel_starts(), part.lengths, *_PAIRS[self.pair], counts)
+            np.minimum(counts, self.cap, out=counts)
+            if self.pixel == "log":
+                np.divide(np.log1p(counts), np.log1p(np.float32(self.cap)), out=counts)
+            else:
+                counts /= self.cap
+
+        for_chunks(draw, len(series), 256, "images")
+        return images
+
+    def to_time_axis(self, heat: np.ndarray, case: np.ndarray) -> np.ndarray:
+        """Each time step gets the weight of the pixel that it fell on, averaged over channels."""
+        across, down = _PAIRS[self.pair]
+        relevance = np.zeros(case.shape[1])
+        for values in Series.from_cases([case])[0]:
+            rows, columns = _pixels(values, across, down, self.height, self.width)
+            relevance[down:] += heat[rows, columns] / len(case)
+        return relevance
+
+
+@numba.njit(cache=True, nogil=True)
+def _bins(values: np.ndarray, order: int, skip: int, n_bins: int) -> np.ndarray:
+    """The bin of each z-scored difference of the given order, from time step `skip` on."""
+    bins = np.empty(max(0, len(values) - skip), np.int64)
+    if len(bins) == 0:
+        return bins
+    differences = values - values[0]
+    for done in range(order):
+        for t in range(len(values) - 1, done, -1):
+            differences[t] -= differences[t - 1]
+    differences = differences[skip:]
+    mean, spread = differences.mean(), differences.std()
+    # A straight line's differences vary by rounding error alone, which must not fill the grid.
+    rounding = 1e-15 * max(values.max(), -values.min())
+    factor = n_bins / (2 * _REACH * spread) if spread > rounding else 0.0
+    for t in range(len(bins)):
+        bins[t] = int(min(max((differences[t] - mean) * factor + n_bins / 2, 0.0), n_bins - 1))
+    return bins
+
+
+@numba.njit(cache=True, nogil=True)
+def _pixels(
+    values: np.ndarray, across: int, down: int, height: int, width: int
+) -> tuple[np.ndarray, np.ndarray]:
+    return _bins(values, down, down, height), _bins(values, across, down, width)
+
+
+@numba.njit(cache=True, nogil=True)
+def _count(
+    values: np.ndarray,
+    starts: np.ndarray,
+    lengths: np.ndarray,
+    across: int,
+    down: int,
+    counts: np.ndarray,
+) -> None:
+    n_cases, height, width, n_channels = counts.shape
+    counts[:] = 0
+    for case in range(n_cases):
+        for channel in range(n_channels):
+            row = values[starts[case, channel] : starts[case, channel] + lengths[case]]
+            rows, columns = _pixels(row, across, down, height, width)
+            for t in range(len(rows)):
+                counts[case, rows[t], columns[t], channel] += 1
+
+
+class ReplicatedValues(SeriesTransformer):
+    """Section 3.2: the series as a row of grey levels, repeated down the image.
+
+    Each channel is scaled to [0, 1] by its range in the training set; values outside it land on
+    0 or 1.
+
+    Parameters
+    ----------
+    width : int or "auto"
+        Series are resampled to this. "auto" is the longest training length, up to `max_width`.
+    height : int or "auto"
+        The number of equal rows. "auto" makes the image square.
+    max_width : int
+        The limit on an automatic width.
+    """
+
+    def __init__(
+        self, width: int | str = "auto", height: int | str = "auto", *, max_width: int = 128
+    ) -> None:
+        self.width = width
+        self.height = height
+        self.max_width = max_width
+
+    def _fit(self, series: Series) -> None:
+        check_count("width", self.width, most=LARGEST_IMAGE, also=("auto",))
+        check_count("height", self.height, most=LARGEST_IMAGE, also=("auto",))
+        check_count("max_width", self.max_width, most=LARGEST_IMAGE)
+        automatic = min(self.n_features_in_, self.max_width)
+        self.width_ = int(automatic if self.width == "auto" else self.width)
+        self.height_ = int(self.width_ if self.height == "auto" else self.height)
+        self.low_ = series.reduce(np.minimum).min(axis=0)
+        self.high_ = series.reduce(np.maximum).max(axis=0)
+
+    def _transform(self, series: Series) -> np.ndarray:
+        shape = (len(series), self.height_, self.width_, series.n_channels)
+        images = allocate(shape, np.float32, "Images")
+        rows = np.clip(resample(series, self.width_).transpose(0, 2, 1), self.low_, self.high_)
+        extent = np.where(self.high_ > self.low_, self.high_ - self.low_, 1.0)
+        images[:] = ((rows - self.low_) / extent).astype(np.float32)[:, None]
+        return images
+
+    def to_time_axis(self, heat: np.ndarray, case: np.ndarray) -> np.ndarray:
+        return resize(heat.mean(axis=0), (case.shape[1],))
+
+
+def cnn(x: "Tensor") -> "Tensor":
+    """Section 3: two convolution and pooling stages, dense layers and two dropouts of 0.15."""
+    from tsclass.layers import convolve_and_pool, dense_with_dropout, keras
+
+    x = convolve_and_pool(convolve_and_pool(x, filters=32, kernel=5), filters=32, kernel=3)
+    x = dense_with_dropout(keras.layers.Flatten()(x), units=192, rate=0.15)
+    return dense_with_dropout(x, units=128, rate=0.15)
+
+
+def row_cnn(x: "Tensor") -> "Tensor":
+    """The three-stage network that the authors' students used on the unreplicated row."""
+    from tsclass.layers import convolve_and_pool, dense_with_dropout, keras
+
+    for filters in (64, 64, 128):
+        x = convolve_and_pool(x, filters, kernel=3)
+    return dense_with_dropout(keras.layers.Flatten()(x), units=256, rate=0.1)

@@ -1,0 +1,43 @@
+"""The ResNet of Nakano and Chakraborty (section 3.3), in 2-D and 1-D.
+
+The paper gives no layer sizes. This is a compact network in the plan of He et al. (2016);
+docs/readings.md compares it with the alternative.
+"""
+
+from tsclass.backend import keras
+from tsclass.layers import Tensor, max_pool, spatial_layer
+
+_WIDTHS = (32, 64, 128)
+# Keras's 0.99 suits runs of thousands of steps; a small set gives a few hundred.
+_MOMENTUM = 0.9
+
+
+def resnet(x: Tensor, *, pool_stem: bool = True) -> Tensor:
+    """A strided stem with max pooling, three residual blocks and global average pooling."""
+    x = spatial_layer("Conv", x)(_WIDTHS[0], 3, strides=2, padding="same", use_bias=False)(x)
+    x = keras.layers.ReLU()(_normalize(max_pool(x) if pool_stem else x))
+    for width in _WIDTHS:
+        x = _residual_block(x, width)
+    return spatial_layer("GlobalAveragePooling", x)()(x)
+
+
+def fine_resnet(x: Tensor) -> Tensor:
+    """The same without the stem's pooling: twice the resolution, for three times the work."""
+    return resnet(x, pool_stem=False)
+
+
+def _residual_block(x: Tensor, width: int) -> Tensor:
+    stride = 1 if x.shape[-1] == width else 2
+    residual = keras.layers.ReLU()(_convolve(x, width, kernel=3, stride=stride))
+    residual = _convolve(residual, width, kernel=3, stride=1)
+    shortcut = x if stride == 1 else _convolve(x, width, kernel=1, stride=stride)
+    return keras.layers.ReLU()(keras.layers.Add()([residual, shortcut]))
+
+
+def _convolve(x: Tensor, width: int, kernel: int, stride: int) -> Tensor:
+    convolution = spatial_layer("Conv", x)(width, kernel, stride, padding="same", use_bias=False)
+    return _normalize(convolution(x))
+
+
+def _normalize(x: Tensor) -> Tensor:
+    return keras.layers.BatchNormalization(momentum=_MOMENTUM)(x)

@@ -1,0 +1,114 @@
+"""The one fit loop that serves every network, written with Keras's own API for any backend."""
+
+import math
+import random
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from tsclass.backend import keras
+from tsclass.layers import Tensor
+from tsclass.progress import progress_bar
+
+_building = threading.Lock()
+
+
+@contextmanager
+def _private_keras_state(seed: int, precision: str) -> Iterator[None]:
+    """Keras seeds new layers from `random`, and types them by a global policy. Restore both."""
+    with _building:
+        state, policy = random.getstate(), keras.config.dtype_policy()
+        random.seed(seed)
+        keras.config.set_dtype_policy("mixed_bfloat16" if precision == "bfloat16" else "float32")
+        try:
+            yield
+        finally:
+            keras.config.set_dtype_policy(policy)
+            random.setstate(state)
+
+
+def build_network(
+    body: Callable[[Tensor], Tensor],
+    shape: tuple[int, ...],
+    n_classes: int,
+    seed: int = 0,
+    precision: str = "float32",
+) -> keras.Model:
+    """`body` followed by one logit per class."""
+    with _private_keras_state(seed, precision):
+        inputs = keras.Input(shape)
+        return keras.Model(inputs, keras.layers.Dense(n_classes, dtype="float32")(body(inputs)))
+
+
+class _OnStoredInputs(keras.Model):
+    """Takes case numbers, so that the inputs go to the device once and not at every step."""
+
+    def __init__(self, network: keras.Model, inputs: np.ndarray) -> None:
+        super().__init__(name="on_stored_inputs", dtype="float32")
+        self.network = network
+        self.stored = keras.Variable(inputs, dtype=inputs.dtype.name, trainable=False)
+        self.built = True
+
+    def call(self, cases: Tensor, training: bool = False) -> Tensor:
+        batch = keras.ops.cast(keras.ops.take(self.stored, cases, axis=0), "float32")
+        return self.network(batch, training=training)
+
+
+def batch_order(
+    n_cases: int, epochs: int, batch_size: int, rng: np.random.Generator | None
+) -> np.ndarray:
+    """Case numbers for all epochs, end to end and topped up to a whole number of batches.
+
+    Batches run on across epochs, so all have one shape and none is too small to normalise.
+    """
+    passes = np.tile(np.arange(n_cases, dtype=np.int32), (epochs + 1, 1))
+    if rng is not None:
+        passes = rng.permuted(passes, axis=1)
+    return passes.ravel()[: math.ceil(n_cases * epochs / batch_size) * batch_size]
+
+
+def train(
+    network: keras.Model,
+    inputs: np.ndarray,
+    codes: np.ndarray,
+    order: np.ndarray,
+    *,
+    batch_size: int,
+    learning_rate: float,
+    schedule: str,
+) -> float:
+    """Minimise cross-entropy with Adam over the cases in `order`, and return the mean loss.
+
+    The weights after the last step are kept: no held-out or test case picks an epoch.
+    """
+    steps = len(order) // batch_size
+    rate: Any = float(learning_rate)
+    if schedule == "cosine":
+        rate = keras.optimizers.schedules.CosineDecay(rate, steps)
+    model = _OnStoredInputs(network, inputs)
+    model.compile(
+        keras.optimizers.Adam(rate), keras.losses.SparseCategoricalCrossentropy(from_logits=True)
+    )
+    with progress_bar(steps, "training", unit="steps") as bar:
+
+        def after_step(_: int, logs: dict[str, Any]) -> None:
+            bar.update()
+            model.stop_training = not math.isfinite(logs["loss"])
+
+        history = model.fit(
+            order,
+            codes.astype(np.int32)[order],
+            batch_size=batch_size,
+            shuffle=False,
+            verbose=0,
+            callbacks=[keras.callbacks.LambdaCallback(on_train_batch_end=after_step)],
+        )
+    loss = float(history.history["loss"][-1])
+    if not math.isfinite(loss) or not all(np.isfinite(w).all() for w in network.get_weights()):
+        raise FloatingPointError(
+            f"Training diverged to a non-finite loss at learning_rate={learning_rate}; lower it."
+        )
+    return loss
