@@ -1,0 +1,115 @@
+"""`tsclass reproduce TABLE`: choose the cells, run or look them up, and show them."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from tsclass.cli.reproduce import changed_settings
+from tsclass.data.catalogue import BUNDLED_SETS, find_dataset
+from tsclass.data.locate import find_splits
+from tsclass.experiments.records import Cell
+from tsclass.methods import METHODS, find_method, settings_for
+from tsclass.report.comparison import Comparison
+from tsclass.report.document import Bullets, count, to_text
+from tsclass.report.published import UNRECORDED_SETS, PublishedTable, published_table
+from tsclass.report.results import Results
+from tsclass.report.tables import default_methods, table_blocks, write_table_files
+from tsclass.resources import RECORDED
+
+
+def reproduce_table(args: argparse.Namespace) -> int:
+    table = published_table(args.target)
+    datasets, edition = _chosen_datasets(args, table), args.edition or table.edition
+    methods = None if args.methods is None else [*map(find_method, _names(args.methods, "methods"))]
+    args.out.mkdir(parents=True, exist_ok=True)
+    notes, failures = [], list[str]()
+    if args.recorded:
+        results = Results(RECORDED, changed_settings(args), args.seeds)
+        methods = methods or default_methods(table.name, results, edition)
+    else:
+        methods = methods or list(table.methods)
+        absent = _absent_sets(args, datasets, edition)
+        present = [dataset for dataset in datasets if dataset not in absent]
+        results, failures = _run(args, present, methods, edition)
+        if absent:
+            notes.append(f"Not run, as the data folder lacks them: {', '.join(absent)}.")
+        if args.datasets is None:
+            notes.append(
+                f"This ran {len(datasets)} of the {len(table.datasets)} sets: those that need no "
+                "download. `--datasets all` runs the rest, with `--data-dir DIR` if you have the "
+                "archive. `--recorded` shows the recorded runs at once."
+            )
+    comparison = Comparison(
+        table.name,
+        results,
+        datasets=datasets,
+        methods=list(dict.fromkeys(methods)),
+        edition=edition,
+    )
+    files = write_table_files(comparison, args.out)
+    print(to_text([*table_blocks(comparison), Bullets(notes)]))
+    print(f"Wrote {', '.join(file.name for file in files)} in {args.out}")
+    if failures:
+        print(count(len(failures), "failure") + ":", *failures, sep="\n  ", file=sys.stderr)
+    return 1 if failures or comparison.mismatches() else 0
+
+
+def _names(text: str, option: str) -> list[str]:
+    if names := text.replace(",", " ").split():
+        return names
+    raise ValueError(f"--{option} needs at least one name.")
+
+
+def _wants_all(args: argparse.Namespace) -> bool:
+    return args.recorded if args.datasets is None else args.datasets.strip().lower() == "all"
+
+
+def _chosen_datasets(args: argparse.Namespace, table: PublishedTable) -> list[str]:
+    if _wants_all(args):
+        return list(table.datasets)
+    if args.datasets is None:
+        return [dataset for dataset in table.datasets if dataset in BUNDLED_SETS]
+    # The second paper prints its sets' names with spaces, as in "Basic Motions".
+    text = args.datasets
+    for dataset, line in zip(table.rows, table.grid[1:], strict=False):
+        if " " in line[0]:
+            text = text.lower().replace(line[0].lower(), dataset)
+    chosen = list(dict.fromkeys(find_dataset(name).name for name in _names(text, "datasets")))
+    if outside := [dataset for dataset in chosen if dataset not in table.datasets]:
+        raise ValueError(f"The paper's {table.name} does not cover {', '.join(outside)}.")
+    return chosen
+
+
+def _absent_sets(args: argparse.Namespace, datasets: list[str], edition: str) -> list[str]:
+    """The sets that "all" may go without: those that the recorded runs go without, too."""
+    folder = args.data_dir or os.environ.get("TSCLASS_DATA")
+    if not folder:
+        return []
+    root = Path(folder).expanduser()
+    if not root.exists():
+        raise FileNotFoundError(f"The data folder {root} does not exist.")
+    optional = [find_dataset(d) for d in datasets if d in UNRECORDED_SETS and _wants_all(args)]
+    return [i.name for i in optional if not find_splits(root, {i.name, i.current_name}, edition)]
+
+
+def _run(
+    args: argparse.Namespace, datasets: list[str], methods: list[str], edition: str
+) -> tuple[Results, list[str]]:
+    from tsclass.experiments.runner import run_grid
+
+    changes = changed_settings(args)
+    cells = [
+        Cell(method, dataset, edition, seed, settings_for(method, changes))
+        for dataset in datasets
+        for method in methods
+        for seed in range(1 if METHODS[method].deterministic else args.seeds or 1)
+    ]
+    outcome = run_grid(
+        cells,
+        args.out / "records",
+        data_dir=args.data_dir,
+        jobs=args.jobs,
+        scheduler=args.scheduler,
+    )
+    return Results.of(outcome.records, changes), outcome.failures
