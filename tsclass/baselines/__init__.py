@@ -1,0 +1,1 @@
+"""The methods that Nakano and Chakraborty compare with (section 4)."""

@@ -1,0 +1,166 @@
+"""The elastic measures of section 4, each as a recurrence of costs that are never negative.
+
+Rows are the query's points and columns a training series'. A measure is a named tuple of its
+parameters, so Numba compiles and caches the search once for each measure in use. Its methods
+run on lanes:
+
+gap(l1, l2, squared)
+    Chooses the distance between two points.
+step(gap)
+    The cost of skipping a point that lies `gap` from the one before it.
+cell(carried, up, left, gap, row_step, column_step, lag)
+    The total of a cell that is `lag` off the diagonal.
+carry(total, gap)
+    What a cell hands to the next one on its diagonal.
+detour(surplus)
+    A lower bound on the cost to come, when `surplus` more rows than columns are left.
+distance(total, gap, n, m), budget(distance, n, m)
+    The distance that the last cell stands for, and the largest total within a distance.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from numba.extending import overload
+
+from tsclass.baselines.lanes import cheaper, greater, if_at_most, inlined, lesser, root
+
+
+class Dtw(NamedTuple):
+    """Dynamic time warping with squared costs, and one square root at the end."""
+
+    unused: float = 0.0  # Numba cannot tell empty named tuples apart
+
+    def gap(self, l1: Any, l2: Any, squared: Any) -> Any:
+        return squared
+
+    def step(self, gap: Any) -> Any:
+        return gap
+
+    def cell(self, carried: Any, up: Any, left: Any, gap: Any, *_: Any) -> Any:
+        return gap + cheaper(cheaper(carried, left), up)
+
+    def carry(self, total: Any, gap: Any) -> Any:
+        return total
+
+    def detour(self, surplus: Any) -> Any:
+        return 0.0
+
+    def distance(self, total: Any, *_: Any) -> Any:
+        return root(total)
+
+    def budget(self, distance: Any, *_: Any) -> Any:
+        return distance * distance
+
+
+class Lcss(NamedTuple):
+    """Longest common subsequence, as the count of the query's points that find no match.
+
+    Both series start with an added point that matches only itself, so that a path may skip the
+    real first points.
+    """
+
+    squared_epsilon: float
+
+    gap = Dtw.gap
+    step = Dtw.step
+    carry = Dtw.carry
+
+    def cell(self, carried: Any, up: Any, left: Any, gap: Any, *_: Any) -> Any:
+        diagonal = if_at_most(gap, self.squared_epsilon, carried, carried + 1.0)
+        return cheaper(cheaper(diagonal, left), up + 1.0)
+
+    def detour(self, surplus: Any) -> Any:
+        return greater(surplus, 0.0)
+
+    def distance(self, total: Any, gap: Any, n: Any, m: Any) -> Any:
+        return 1.0 - (n - 1 - total) / (lesser(n, m) - 1)
+
+    def budget(self, distance: Any, n: Any, m: Any) -> Any:
+        return n - 1 - (1.0 - distance) * (lesser(n, m) - 1) + 0.5
+
+
+class Twed(NamedTuple):
+    """Time warp edit distance (Marteau 2009), with time stamps 1, 2, 3, ..."""
+
+    penalty: float
+    stiffness: float
+
+    def gap(self, l1: Any, l2: Any, squared: Any) -> Any:
+        return l2
+
+    def step(self, gap: Any) -> Any:
+        return gap + (self.penalty + self.stiffness)
+
+    def cell(
+        self, carried: Any, up: Any, left: Any, gap: Any, row_step: Any, column_step: Any, lag: Any
+    ) -> Any:
+        match = carried + (gap + lag * (2 * self.stiffness))
+        return cheaper(cheaper(match, left + column_step), up + row_step)
+
+    def carry(self, total: Any, gap: Any) -> Any:
+        return total + gap
+
+    def detour(self, surplus: Any) -> Any:
+        return abs(surplus) * (self.penalty + self.stiffness)
+
+    def distance(self, total: Any, *_: Any) -> Any:
+        return total
+
+    def budget(self, distance: Any, *_: Any) -> Any:
+        return distance
+
+
+class Msm(NamedTuple):
+    """Move-split-merge (Stefan, Athitsos and Das 2013).
+
+    A split or merge of a, between b and c, costs penalty + (|a - b| + |a - c| - |b - c|) / 2.
+    Holding each total less half its own cell's gap cancels the last two terms along any path,
+    which leaves a cost that depends on one series alone.
+    """
+
+    penalty: float
+
+    budget = Twed.budget
+
+    def gap(self, l1: Any, l2: Any, squared: Any) -> Any:
+        return l1
+
+    def step(self, gap: Any) -> Any:
+        return gap * 0.5 + self.penalty
+
+    def cell(
+        self, carried: Any, up: Any, left: Any, gap: Any, row_step: Any, column_step: Any, lag: Any
+    ) -> Any:
+        return cheaper(cheaper(carried + gap * 0.5, left + column_step), up + row_step)
+
+    def carry(self, total: Any, gap: Any) -> Any:
+        return total + gap * 0.5
+
+    def detour(self, surplus: Any) -> Any:
+        return abs(surplus) * self.penalty
+
+    def distance(self, total: Any, gap: Any, *_: Any) -> Any:
+        return total + gap * 0.5
+
+
+Measure = Dtw | Lcss | Twed | Msm
+
+
+def _method(name: str) -> Callable[..., Any]:
+    """Numba has no methods on named tuples, so `f(measure, ...)` stands for `measure.f(...)`."""
+
+    def call(measure: Any, *arguments: Any) -> Any:
+        return getattr(measure, name)(*arguments)
+
+    @overload(call, strict=False, jit_options={"forceinline": True})
+    def choose(measure: Any, *arguments: Any) -> Any:
+        method = inlined(getattr(measure.instance_class, name))
+        return lambda measure, *arguments: method(measure, *arguments)
+
+    return call
+
+
+gap, step, cell, carry, detour, distance, budget = map(
+    _method, ["gap", "step", "cell", "carry", "detour", "distance", "budget"]
+)

@@ -1,0 +1,201 @@
+"""Exact nearest-neighbour search: screen in float32, then settle what is left in float64."""
+
+import math
+from typing import Any
+
+import numba
+import numpy as np
+
+from tsclass.baselines.blocks import Blocks, aligned, pack, similar_together
+from tsclass.baselines.lanes import (
+    LANE_BYTES,
+    any_at_most,
+    full_like,
+    inlined,
+    least,
+    load,
+    pointer,
+    store,
+)
+from tsclass.baselines.measures import Dtw, Lcss, Measure
+from tsclass.baselines.sharing import share_out
+from tsclass.baselines.sweep import ROWS, gap_between, sweep
+from tsclass.series import Series
+
+_GROUP = 8  # slots are ruled out in groups of one float64 block
+_FIRST_BLOCKS = 8  # searched in order of promise, before the rest in their stored order
+_PROBES = 24  # points compared to rate a block's promise
+_ROUNDING = 2.0**-24  # of float32
+_LARGEST_SCREENED = 1e15  # squares and sums of larger values could overflow float32
+_LONGEST_SCREENED = 100_000  # beyond this, float32's accumulated error rules little out
+
+
+class ElasticSearch:
+    """The training series, laid out for one measure."""
+
+    def __init__(
+        self, train: Series, measure: Measure, radius: int | None, level: np.ndarray, spread: float
+    ) -> None:
+        self.measure, self.radius = measure, radius
+        order = similar_together(train)
+        self.exact = pack(train, order, np.float64, np.zeros_like(level), 1.0)
+        self.screen = None
+        # Rounding could flip any of LCSS's matches, so float32 bounds nothing there.
+        if not isinstance(measure, Lcss):
+            scale = 2.0 ** -math.frexp(max(spread, *measure, 1e-150))[1]
+            self.screen = pack(train, order, np.float32, level, scale)
+
+    def nearest(self, queries: Series, with_distances: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The first nearest case to each query; distances are exact only if asked for."""
+        n, m = int(queries.lengths.max()), int(self.exact.longest.max())
+        radius = n + m + ROWS if self.radius is None else min(self.radius, n + m + ROWS)
+        screen = self.screen if n + m <= _LONGEST_SCREENED else None
+        n_blocks = (len(self.exact.cases) + 2 * _GROUP - 1) // (2 * _GROUP)
+
+        def search(rows: np.ndarray, part: int, parts: int) -> tuple[np.ndarray, np.ndarray]:
+            candidates = np.zeros((len(rows), n_blocks, 2), np.bool_)
+            candidates[:, part::parts] = True
+            candidates = candidates.reshape(len(rows), -1)
+            cases, bounds = np.empty(len(rows), np.int64), np.full(len(rows), np.inf)
+            unsettled = np.ones(len(rows), np.bool_)
+
+            def run(blocks: Blocks, measure: Any) -> None:
+                dtype = blocks.values.dtype
+                _search(
+                    measure, None if queries.n_channels == 1 else queries.n_channels, radius,
+                    isinstance(measure, Dtw), blocks, queries.values, queries.starts, rows,
+                    np.zeros((ROWS + n) * queries.n_channels, dtype),
+                    aligned(m * LANE_BYTES // dtype.itemsize, dtype),
+                    np.abs(np.arange(-m - ROWS, n)).astype(dtype), m + ROWS,
+                    candidates, unsettled, cases, bounds,
+                )  # fmt: skip
+
+            if screen is not None:
+                run(screen, self.measure._make(value * screen.scale for value in self.measure))
+                bounds /= screen.scale
+                unsettled |= with_distances or parts > 1
+            if unsettled.any():
+                run(self.exact, self.measure)
+            return cases, bounds
+
+        width = min(m, 2 * radius + ROWS + abs(n - m))
+        cells = n * width * len(self.exact.cases)
+        return share_out(search, len(queries), cells, n_blocks)
+
+
+@inlined
+def _promise(measure: Any, channels: Any, x: Any, n: int, y: Any, m: int, like: Any) -> float:
+    """The least sum of gaps over a few evenly spaced points, of any lane. Less is better."""
+    probes = min(_PROBES, n)
+    x_stride, y_stride = (n << 16) // probes, (m << 16) // probes
+    total = full_like(like, 0.0)
+    for k in range(probes):
+        i, j = k * x_stride >> 16, k * y_stride >> 16
+        total = total + gap_between(measure, channels, x, i, False, y, j, True, like)
+    return least(total)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _search(
+    measure: Any, channels: Any, radius: int, squares: bool, blocks: Blocks, values: np.ndarray,
+    starts: np.ndarray, rows: np.ndarray, query: np.ndarray, row: np.ndarray, lags: np.ndarray,
+    no_lag: int, candidates: np.ndarray, unsettled: np.ndarray, cases: np.ndarray,
+    bounds: np.ndarray,
+) -> None:  # fmt: skip
+    """Narrow down the `candidates` of each unsettled query, and lower its bound.
+
+    The true distance d and the computed one differ by at most `relative * d + absolute`; both are
+    zero in float64. A query stays unsettled if that leaves several series that could be nearest.
+    """
+    data, block_starts, slot_cases, lane_lengths, shortest, longest, magnitudes, level, scale = (
+        blocks
+    )
+    n_blocks, n_channels = len(longest), len(level)
+    width = LANE_BYTES // data.itemsize
+    groups = width // _GROUP
+    rounding = _ROUNDING if groups > 1 else 0.0
+    promise, at_least = np.empty(n_blocks), np.empty(len(slot_cases))
+    order, found = np.empty(n_blocks, np.int64), np.empty(len(slot_cases), np.int64)
+    x, scratch = pointer(query, ROWS * n_channels), pointer(row, 0)
+    like = load(scratch, 0)
+    for q in range(len(rows)):
+        if not unsettled[q]:
+            continue
+        start = starts[rows[q]]
+        n = starts[rows[q] + 1] - start
+        magnitude = 0.0
+        for c in range(n_channels):
+            for t in range(n):
+                value = (values[start * n_channels + c * n + t] - level[c]) * scale
+                x[t * n_channels + c] = value
+                magnitude = max(magnitude, abs(value))
+
+        count, skipped = 0, False
+        for b in range(n_blocks):
+            if not (candidates[q, b * groups] or candidates[q, b * groups + groups - 1]):
+                continue
+            if rounding and magnitude + magnitudes[b] > _LARGEST_SCREENED:
+                skipped = True
+                continue
+            candidates[q, b * groups] = candidates[q, b * groups + groups - 1] = False
+            y = pointer(data, block_starts[b])
+            order[count] = b
+            promise[count] = _promise(measure, channels, x, n, y, shortest[b], like)
+            count += 1
+
+        bound, best, n_found = bounds[q], len(slot_cases), 0
+        # Turn -1 runs a narrow band, which cheaply gives the first block a bound to prune with.
+        narrow = n // 32 + 2
+        rehearse = count > 0 and bound == np.inf and 8 * (narrow + ROWS) < min(n, 2 * radius)
+        for turn in range(-1 if rehearse else 0, count):
+            place = max(turn, 0)
+            if place < _FIRST_BLOCKS:
+                pick = place
+                for other in range(place + 1, count):
+                    if promise[other] < promise[pick]:
+                        pick = other
+                order[place], order[pick] = order[pick], order[place]
+                promise[place], promise[pick] = promise[pick], promise[place]
+            b = order[place]
+            slots = range(b * width, min(b * width + width, len(slot_cases)))
+            if bound == 0:  # only an earlier case can still win
+                earliest = best
+                for slot in slots:
+                    earliest = min(earliest, slot_cases[slot])
+                if earliest == best:
+                    continue
+            steps = n + longest[b]
+            relative = rounding * (3 * steps + n_channels + 16)
+            absolute = 0.0
+            if rounding:
+                # Each value is off by its rounding, or by what underflows in either precision.
+                error = 2 * rounding * (magnitude + magnitudes[b]) + 1e-18 + 1e-160 * scale
+                terms = steps * n_channels
+                absolute = error * (math.sqrt(terms) if squares else 2.0 * terms)
+            reach = (bound + absolute) * (1 + relative + 1e-15 * (steps + 8))
+            pair = x, pointer(data, block_starts[b]), scratch, pointer(lags, no_lag)
+            distances = sweep(
+                measure, channels, pair, n, load(pointer(lane_lengths, 0), b), shortest[b],
+                longest[b], narrow if turn < 0 else radius, reach,
+            )  # fmt: skip
+            if not any_at_most(distances, reach):
+                continue
+            store(scratch, 0, distances)
+            for slot in slots:
+                distance = scratch[slot - b * width]
+                at_most = distance * (1 + 2 * relative) + absolute
+                if turn >= 0:
+                    if at_most < bound or (at_most == bound and slot_cases[slot] < best):
+                        best = slot_cases[slot]
+                    found[n_found], at_least[n_found] = slot, distance / (1 + relative) - absolute
+                    n_found += 1
+                bound = min(bound, at_most)
+
+        rivals = 0
+        for k in range(n_found):
+            if at_least[k] <= bound:
+                candidates[q, found[k] // _GROUP] = True
+                rivals += 1
+                if rounding:
+                    best = slot_cases[found[k]]
+        unsettled[q], cases[q], bounds[q] = skipped or rivals != 1, best, bound

@@ -1,0 +1,40 @@
+"""Dividing a nearest-neighbour search among the cores."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tsclass.parallel import for_chunks, thread_count
+
+# A task below the first number of cells is not worth a thread; above the second, Ctrl-C lags.
+_FEWEST_CELLS, _MOST_CELLS = 5 * 10**7, 10**10
+_MOST_FLAGS = 2**20  # queries x blocks in one task
+
+Search = Callable[[np.ndarray, int, int], tuple[np.ndarray, np.ndarray]]
+
+
+def share_out(
+    search: Search, n_queries: int, cells: int, n_blocks: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first nearest case to each query, and its distance; one query takes about `cells`.
+
+    `search(queries, part, parts)` gives both among every `parts`-th block from `part`. Blocks are
+    divided only where there are too few queries for the cores, or one query takes too long.
+    """
+    threads = thread_count()
+    to_fill_cores = min(threads // n_queries, cells // _FEWEST_CELLS)
+    parts = min(max(1, to_fill_cores, cells // _MOST_CELLS), n_blocks)
+    chunk = max(n_queries // (8 * threads), _FEWEST_CELLS // cells)
+    chunk = max(1, min(chunk, _MOST_CELLS // cells, _MOST_FLAGS // n_blocks)) if parts == 1 else 1
+    cases, distances = np.empty(n_queries * parts, np.int64), np.empty(n_queries * parts)
+
+    def work(start: int, stop: int) -> None:
+        queries = np.arange(start, stop) // parts
+        cases[start:stop], distances[start:stop] = search(queries, start % parts, parts)
+
+    for_chunks(work, n_queries * parts, chunk, "Finding neighbours")
+    if parts == 1:
+        return cases, distances
+    by_part = cases.reshape(-1, parts), distances.reshape(-1, parts)
+    winners = np.lexsort(by_part)[:, 0] + np.arange(n_queries) * parts
+    return cases[winners], distances[winners]
