@@ -12,8 +12,8 @@ from tsclass.data.cases import (
     SeriesArrays,
     pad,
     parse_rows,
+    spelling,
     stack,
-    whole_number,
 )
 
 _STAMPED_VALUE = re.compile(r"\(([^()]*),([^(),]*)\)")
@@ -131,13 +131,9 @@ def _split_at_data(text: str) -> tuple[dict[int, str], list[int], list[str]]:
 
 def _check_declared(labels: list[str], declared: list[str], lines: Sequence[int]) -> None:
     """Catch a row whose last channel would be taken for its label."""
-
-    def spelling(label: str) -> object:
-        return label.lower() if whole_number(label) is None else whole_number(label)
-
-    known = {spelling(label) for label in declared}
+    known = {spelling(label.lower()) for label in declared}
     for label in dict.fromkeys(labels):
-        if not label or (known and not {spelling(word) for word in label.split()} <= known):
+        if not label or (known and not known.issuperset(map(spelling, label.lower().split()))):
             message = f"the label {label[:40]!r} is not among those after @classLabel."
             raise FormatError(message, lines[labels.index(label)])
 

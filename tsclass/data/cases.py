@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ SeriesArrays = np.ndarray | list[np.ndarray]
 MISSING = frozenset({"", "?", "-", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
 
 # A leading zero ("007") or a bare exponent ("1e3") marks a code, which must stay as written.
-_PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})(\.[0-9]+([eE][+-]?[0-9]{1,3})?)?")
+_PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})(\.[0-9]+([eE][+-]?[0-9]{1,3})?|,0{1,2})?")
 
 
 class Cases(NamedTuple):
@@ -21,6 +22,27 @@ class Cases(NamedTuple):
     X: SeriesArrays
     y: np.ndarray | None = None
     ids: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class Hint:
+    """What is known apart from a file's content: from a fitted model, and from the file's name."""
+
+    length: int | None = None
+    classes: tuple[Any, ...] | None = None
+    label_first: bool = False
+
+    def knows(self, cells: Sequence[str]) -> bool:
+        """Whether all these cells are among the model's classes."""
+        known = {spelling(str(label)) for label in self.classes or ()}
+        return all(spelling(cell) in known for cell in set(cells))
+
+    def labels(self, texts: Sequence[str]) -> np.ndarray:
+        """As `as_labels`, except that "1" stays text for a model whose classes are text."""
+        if self.classes and isinstance(self.classes[0], str):
+            own = {spelling(label): label for label in self.classes}
+            return np.array([t if t in self.classes else own.get(spelling(t), t) for t in texts])
+        return as_labels(texts)
 
 
 class FormatError(ValueError):
@@ -39,8 +61,14 @@ def whole_number(text: str) -> int | None:
     """The value of "1", "1.0" or "1.0000000e+00"; None for any text that is no such number."""
     if not _PLAIN_NUMBER.fullmatch(text):
         return None
-    value = Decimal(text)
+    value = Decimal(text.replace(",", "."))
     return int(value) if value == int(value) and abs(value) < 2**63 else None
+
+
+def spelling(label: str) -> int | str:
+    """A key under which "1" and "1.0" are the same label."""
+    number = whole_number(label)
+    return label if number is None else number
 
 
 def as_labels(texts: Sequence[str]) -> np.ndarray:

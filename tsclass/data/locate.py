@@ -62,6 +62,7 @@ def _folders(root: Path, names: set[str], levels: int) -> Iterator[dict[str, Arc
                 continue
             yield {path.name.lower(): path for path in entries}
             own = [p for p in entries if p.name.lower().removesuffix(".zip") in names]
+            own = [path for path in own if path.is_dir() or path.suffix.lower() == ".zip"]
             below += own or [path for path in entries if path.is_dir()]
         folders = below
 
@@ -70,7 +71,7 @@ def _zip_folders(path: Path) -> Iterator[dict[str, ArchiveFile]]:
     try:
         archive = zipfile.ZipFile(path)
     except zipfile.BadZipFile:
-        raise ValueError(f"{path} is not a folder or a complete zip file.") from None
+        raise ValueError(f"{path} is not a complete zip file.") from None
     folders: dict[str, dict[str, ArchiveFile]] = {}
     for member in archive.namelist():
         folder, _, name = member.rpartition("/")
