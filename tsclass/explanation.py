@@ -1,9 +1,12 @@
-"""What a classifier's `explain` returns, and the class activation map of a network."""
+"""What a classifier's `explain` returns, and the two ways of computing it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
+from tsclass.series import Series
 
 
 @dataclass(frozen=True)
@@ -59,3 +62,29 @@ def activation_map(
     if not is_pooled:
         weights = weights.reshape(features.shape) * positions
     return (features * weights).sum(axis=-1), bias
+
+
+def occlusion_relevance(
+    case: np.ndarray, logits_of: Callable[[Series], np.ndarray], code: int
+) -> np.ndarray:
+    """The fall in class `code`'s logit when windows around each time step become straight lines.
+
+    Windows span an eighth, a sixteenth and a thirty-second of the series, and overlap by half.
+    """
+    length = case.shape[1]
+    intact = logits_of(Series.from_cases([case]))[0, code]
+    total, count = np.zeros((2, length))
+    for parts in (8, 16, 32):
+        width = -(-length // parts)
+        starts = np.unique(np.linspace(0, length - width, 2 * parts - 1).astype(int))
+        # A batch of copies of a very long series would not fit in memory.
+        for batch in np.array_split(starts, min(len(starts), 1 + len(starts) * case.size // 2**22)):
+            copies = [case.copy() for _ in batch]
+            for copy, start in zip(copies, batch, strict=True):
+                before, after = case[:, max(start - 1, 0)], case[:, min(start + width, length - 1)]
+                copy[:, start : start + width] = np.linspace(before, after, width + 2)[1:-1].T
+            scores = logits_of(Series.from_cases(copies))[:, code]
+            for start, score in zip(batch, scores, strict=True):
+                total[start : start + width] += intact - score
+                count[start : start + width] += 1
+    return total / np.maximum(count, 1)

@@ -56,8 +56,8 @@ class ImageClassifier(SeriesClassifier):
         Whether the learning rate decays to zero.
     shuffle : bool
         Whether each epoch takes the cases in a new order.
-    centering : "pixel" or "channel"
-        Subtract the mean training image, or each channel's mean grey level. Either way each
+    centering : "channel" or "pixel"
+        Subtract each channel's mean grey level, or the mean training image. Either way each
         channel is then divided by its spread.
     levels : bool
         Also show the network each series' mean and standard deviation, which most images scale
@@ -78,7 +78,7 @@ class ImageClassifier(SeriesClassifier):
         learning_rate: float = 0.002,
         schedule: str = "cosine",
         shuffle: bool = True,
-        centering: str = "pixel",
+        centering: str = "channel",
         levels: bool = True,
         precision: str = "auto",
         random_state: Any = None,

@@ -32,7 +32,7 @@ def _network(title: str, image: Settings, recipe: Settings, per_second: float) -
         "estimator": "ImageClassifier",
         "image": image,
         "shuffle": True,
-        "centering": "pixel",
+        "centering": "channel",
         "levels": False,
         "precision": "auto",
         **recipe,
@@ -47,8 +47,8 @@ def _plot(variant: str, size: int) -> Settings:
         "estimator": "RecurrencePlot",
         "variant": variant,
         "size": size,
-        "dimension": "auto",
-        "delay": "auto",
+        "dimension": 2,
+        "delay": 1,
         "max_length": _COMPRESSED["max_length"],
         **extra[variant],
     }
@@ -67,7 +67,7 @@ _COMPRESSED = {"estimator": "CompressedSeries", "max_length": 200}
 _TABLE_1 = {"epochs": 200, "learning_rate": 0.002, "batch_size": "auto"}
 _FCN = {**_TABLE_1, "network": "fcn", "schedule": "constant"}
 _RESNET = {**_TABLE_1, "network": "resnet", "schedule": "cosine"}
-_DEFAULT_ADAM = {"learning_rate": 0.001, "schedule": "constant", "centering": "channel"}
+_DEFAULT_ADAM = {"learning_rate": 0.001, "schedule": "constant"}
 _ON_COUNTS = {**_DEFAULT_ADAM, "network": "cnn", "epochs": 80, "batch_size": 96}
 _ON_VALUES = {**_DEFAULT_ADAM, "network": "cnn", "epochs": 100, "batch_size": 128}
 _COUNTS = {"estimator": "ValueChangeImage", "pair": "value-change"}
@@ -83,10 +83,10 @@ METHODS: dict[str, Method] = {
     "fcn-1d": _network("1D FCN", _COMPRESSED, _FCN, 8000),
     "resnet-1d": _network("1D ResNet", _COMPRESSED, _RESNET, 5000),
     "euclid": _neighbor("EUCLID", "euclid", 1e-10, engine="auto"),
-    "dtw": _neighbor("DTW", "dtw", 2e-11, radius=None, engine="auto"),
-    "lcss": _neighbor("LCSS", "lcss", 1e-9, radius=3, engine="auto"),
-    "twed": _neighbor("TWED", "twed", 5e-11, radius=None),
-    "msm": _neighbor("MSM", "msm", 5e-11, radius=None),
+    "dtw": _neighbor("DTW", "dtw", 1e-11, radius=None, engine="auto"),
+    "lcss": _neighbor("LCSS", "lcss", 1e-9, radius=3, epsilon=1.0, engine="auto"),
+    "twed": _neighbor("TWED", "twed", 3e-11, radius=None, penalty=1.0, stiffness=0.001),
+    "msm": _neighbor("MSM", "msm", 3e-11, radius=None, penalty=1.0),
     "cte": _neighbor("CTE", "cte", 2e-11),
     "tsbf": Method(
         "TSBF", {"estimator": "TSBFClassifier"}, lambda train, _, length: 10 + train * length * 1e-4

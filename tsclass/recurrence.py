@@ -186,6 +186,20 @@ def _distances(a: np.ndarray, b: np.ndarray, dimension: int, delay: int, out: np
 
 
 @_kernel
+def recurrence_diagonal(
+    s: np.ndarray, lag: int, dimension: int, delay: int, out: np.ndarray
+) -> None:
+    """Cells (t, t + lag) of the distance matrix, in time and memory linear in their number."""
+    out[:] = 0
+    for k in range(dimension):
+        here, later = s[k * delay :], s[k * delay + lag :]
+        for t in range(len(out)):
+            out[t] += (later[t] - here[t]) * (later[t] - here[t])
+    for t in range(len(out)):
+        out[t] = np.sqrt(out[t])
+
+
+@_kernel
 def _add_least_neighbor(matrix: np.ndarray, accumulate: bool) -> None:
     """Algorithm 1 in place. Going backwards, a cell's neighbours are still plain distances."""
     n = len(matrix)

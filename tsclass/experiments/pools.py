@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from typing import Any, Protocol
 
 import psutil
+from tqdm import tqdm
 
 # A worker that still holds this much after a cell is replaced, so leaks cannot add up.
 WORKER_BYTES = 2 * 2**30
@@ -45,6 +46,7 @@ def _start_worker(lifeline: Connection, threads: int) -> None:
     """Leave Ctrl-C to the parent, and exit when it closes the lifeline or dies, even by kill -9."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.setdefault("NUMBA_NUM_THREADS", str(threads))
+    tqdm.set_lock(threading.RLock())  # its default is a semaphore, which an abrupt exit would leak
 
     def exit_with_parent() -> None:
         with suppress(EOFError, OSError):

@@ -1,0 +1,1 @@
+"""Our extension: fixed filters over recurrence images, with ridge regression and trees."""
