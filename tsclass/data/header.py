@@ -71,7 +71,7 @@ def _names_columns(names: list[str], body: Table) -> bool:
 def _without_notes(table: Table) -> Table:
     """Drop comments between the rows, and sentences below them."""
     stop = len(table)
-    while stop > 1 and " " in table.rows[stop - 1].strip():
+    while stop > 1 and not re.fullmatch(r"\S*\w\S*", table.rows[stop - 1].strip()):
         cells = table.cells(stop - 1)
         if any(map(is_number, cells[:_MOST_CELLS])) or (len(cells) > 2 and table.delimiter != " "):
             break
@@ -94,6 +94,8 @@ def _count_headings(table: Table) -> int:
         misplaced = sum(_is_word(cell) for cell, n in zip(cells, numeric, strict=False) if n)
         short = 2 * (numbers + words) <= min(typical, _MOST_CELLS)
         if table.rows[row].startswith("# ") or misplaced > numbers:
+            count = row + 1
+        elif count == row and set("".join(cells)) == {"-"}:
             count = row + 1
         elif words and count == row and (not numbers or (short and numbers == 1)):
             if _recurs(table, row, 0):

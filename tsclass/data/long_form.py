@@ -36,7 +36,7 @@ def is_long(table: Table, columns: Columns, options: ReadingOptions) -> bool:
             f"cases apart with --id, or give --id none for one series. {_ROW_PER_CASE}",
             table.lines[0],
         )
-    if (repeating and not numbered) or _has_clock(table):
+    if (repeating and any(columns.names) and not numbered) or _has_clock(table):
         raise FormatError(
             "the rows look like time points, not cases; name the columns with --id and --time "
             f"(--time order if there are no times). {_ROW_PER_CASE}",

@@ -110,7 +110,7 @@ class Table:
 def table_from_text(text: str) -> Table:
     """Split at whichever of tab, semicolon, comma, bar and space sets the most numbers apart."""
     rows = text.split("\n")
-    filled = [row for row in rows if row and not row.isspace()]
+    filled = list(filter(re.compile(r"\d").search, rows))
     if not filled:
         raise FormatError("there are no series in it.")
     sample = [row[:500].replace('"', "") for row in filled[:: -(len(filled) // 10 + 1)]]

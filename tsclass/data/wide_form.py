@@ -1,6 +1,7 @@
 """Tables with a row per case: finding the label and id columns that no name gives away."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ from tsclass.data.table import Table
 _AUTOMATIC_NAME = re.compile(r"|(V|X|[Cc]ol(umn)?)?[ _]?\d+")
 # Up to this many cases, labels need not repeat.
 _FEW_CASES = 3
+_MOST_DESCRIPTIVE_COLUMNS = 6
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,12 @@ class _Edge:
     def distinct(self) -> int:
         return len(set(self.cells))
 
-    @property
-    def looks_like_ids(self) -> bool:
-        if not self.distinct == len(self.cells) > _FEW_CASES:
+    def looks_like_ids(self, hint: Hint) -> bool:
+        few = len(self.cells) <= _FEW_CASES and hint.classes is None
+        if few or self.distinct < len(self.cells) or hint.knows(self.cells):
             return False
         numbers = [rough_value(cell) for cell in self.cells]
-        return self.stands_out or max(numbers) - min(numbers) == len(numbers) - 1
+        return self.stands_out or max(numbers) - min(numbers) == len(numbers) - 1 >= _FEW_CASES
 
 
 def read_wide(table: Table, columns: Columns, options: ReadingOptions, hint: Hint) -> Cases:
@@ -51,11 +53,23 @@ def read_wide(table: Table, columns: Columns, options: ReadingOptions, hint: Hin
         table = _set_aside_edges(table, columns, wants_label, options, hint)
     if not columns.rest:
         raise FormatError("no column of values is left.", table.lines[0])
-    X = stack(table.numbers(columns.rest, options.decimal), table.lines)
+    values = table.numbers(columns.rest, options.decimal)
+    X = stack(values[:, _time_order([columns.names[c] for c in columns.rest])], table.lines)
     ids = columns.ids + columns.times
     # A named id is worth more than pandas' index.
     ids.sort(key=lambda column: columns.names[column].lower() in ("", "unnamed: 0"))
     return Cases(X, read_labels(table, columns), np.array(table.column(ids[0])) if ids else None)
+
+
+def _time_order(names: list[str]) -> list[int] | slice:
+    """The file's order, unless the names are t2, t0, t1, or were sorted as text: 1, 10, 2."""
+    parts = [match for name in names if (match := re.fullmatch(r"(\D*)(\d+)", name))]
+    stems = {part[1].lower().rstrip(" _") for part in parts}
+    if len(parts) < len(names) or len(stems) > 1 or len(set(names)) < len(names):
+        return slice(None)
+    if stems <= {"t", "time"} or names == sorted(names):
+        return sorted(range(len(names)), key=lambda index: int(parts[index][2]))
+    return slice(None)
 
 
 def _ends_in_words(table: Table) -> bool:
@@ -64,12 +78,36 @@ def _ends_in_words(table: Table) -> bool:
     return all(words) and all(len(row) > 1 and is_number(row[-2]) for row in rows)
 
 
+def _holds_words(table: Table, column: int) -> bool:
+    """Whether a column is text, or repeats a few words and whole numbers, as in 1, 2, other."""
+    if table.is_text(column):
+        return True
+    if any(
+        is_number(row[column]) and not _is_whole(row[column])
+        for row in table.sample
+        if column < len(row)
+    ):
+        return False
+    counts = Counter(table.column(column))
+    others = (
+        [cell for cell in counts if not _is_whole(cell)] if 2 * len(counts) <= len(table) else []
+    )
+    return bool(others) and all(
+        counts[cell] > 1 and not is_number(cell) and cell.lower() not in MISSING for cell in others
+    )
+
+
 def _set_aside_text(table: Table, columns: Columns, wants_label: bool, hint: Hint) -> bool:
     """Text before or after the values is the label if it repeats, and otherwise an id."""
-    texts = []
-    for end in (0, -1):
-        while columns.rest and table.is_text(columns.rest[end]):
-            texts.append(columns.rest.pop(end))
+    names = columns.names
+    texts = [c for c in columns.rest if names[c] and not is_numbered(names[c]) and table.is_text(c)]
+    for inward in (columns.rest, columns.rest[::-1]):
+        for column in inward[:_MOST_DESCRIPTIVE_COLUMNS]:
+            if _holds_words(table, column):
+                texts += [column] * (column not in texts)
+            elif not all(_is_whole(row[column]) for row in table.sample if column < len(row)):
+                break  # text further in is a fault among the values
+    columns.rest = [column for column in columns.rest if column not in texts]
     cells = {column: table.column(column) for column in texts}
     for column in texts:
         if all(re.fullmatch(r"\W?-?\d+[.,]\d+ ?\D{1,4}|[$€£]-?[\d.,]+", c) for c in cells[column]):
@@ -95,18 +133,18 @@ def _set_aside_odd_names(
     odd = [column for column in columns.rest if names[column] and not is_numbered(names[column])]
     if 2 * len(odd) >= sum(bool(names[column]) for column in columns.rest):
         return wants_label
-    for column in odd:
-        cells = table.column(column)
-        whole = all(map(_is_whole, set(cells)))
-        if whole and len(set(cells)) == len(cells) > _FEW_CASES:
-            columns.ids.append(column)
-        elif whole and wants_label and len(odd) == 1:
-            columns.label, wants_label = column, False
-        elif options.id == "none":
-            continue
-        else:
-            raise _what_is(table, columns, column, wants_label)
-        columns.rest.remove(column)
+    distinct = {column: set(table.column(column)) for column in odd}
+    whole = [column for column in odd if all(map(_is_whole, distinct[column]))]
+    ids = [column for column in whole if len(distinct[column]) == len(table) > _FEW_CASES]
+    others = [column for column in odd if column not in ids]
+    if wants_label and len(others) == 1 and others[0] in whole:
+        columns.label, wants_label = others.pop(), False
+    if options.id == "none":
+        ids = []
+    elif others:
+        raise _what_is(table, columns, others[0], wants_label)
+    columns.ids += ids
+    columns.rest = [column for column in columns.rest if column not in (*ids, columns.label)]
     return wants_label
 
 
@@ -133,7 +171,7 @@ def _set_aside_edges(
         if wants_label and (known := [edge for edge in edges if hint.knows(edge.cells)]):
             raise _what_is(table, columns, known[0].column, wants_label)
         return table
-    if options.id is None and first and first.looks_like_ids and not hint.knows(first.cells):
+    if options.id is None and first and first.looks_like_ids(hint):
         columns.ids.append(columns.rest.pop(0))
         edges = _edges(table, columns)
     if wants_label and len(columns.rest) != hint.length:
