@@ -21,7 +21,8 @@ from tsclass.resources import RECORDED
 def reproduce_table(args: argparse.Namespace) -> int:
     table = published_table(args.target)
     datasets, edition = _chosen_datasets(args, table), args.edition or table.edition
-    methods = None if args.methods is None else [*map(find_method, _names(args.methods, "methods"))]
+    names = [] if args.methods is None else _names(args.methods, "methods")
+    methods = list(dict.fromkeys(map(find_method, names)))
     args.out.mkdir(parents=True, exist_ok=True)
     notes, failures = [], list[str]()
     if args.recorded:
@@ -40,12 +41,11 @@ def reproduce_table(args: argparse.Namespace) -> int:
                 "download. `--datasets all` runs the rest, with `--data-dir DIR` if you have the "
                 "archive. `--recorded` shows the recorded runs at once."
             )
+    for name in changed_settings(args):
+        if all(settings_for(method, {name: None}) == settings_for(method) for method in methods):
+            notes.append(f"None of these methods has the setting {name.replace('__', ' ')}.")
     comparison = Comparison(
-        table.name,
-        results,
-        datasets=datasets,
-        methods=list(dict.fromkeys(methods)),
-        edition=edition,
+        table.name, results, datasets=datasets, methods=methods, edition=edition
     )
     files = write_table_files(comparison, args.out)
     print(to_text([*table_blocks(comparison), Bullets(notes)]))

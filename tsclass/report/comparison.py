@@ -118,7 +118,7 @@ class Comparison:
                 noise = noise_band(ours, paper.value, runs[0].n_test, len(runs), spread)
             verdict = judge(ours, paper.value, paper.printed, precision, noise)
         is_listed = any(
-            erratum.kind == "unresolved" and rounds_to(ours, float(erratum.correction), precision)
+            erratum.kind == "unresolved" and rounds_to(ours, float(erratum.correction), 0.0001)
             for erratum in paper.errata
         )
         differs = verdict in (Verdict.ABOVE, Verdict.BELOW)

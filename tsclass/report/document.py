@@ -15,6 +15,7 @@ from tsclass.atomic import write_atomically
 from tsclass.report.verdicts import Verdict
 
 _WIDTH = 100
+_NARROWEST_WRAPPED = 24
 # Headers get no padding of their own, so that Table 2 fits a terminal.
 tabulate.MIN_PADDING = 0
 
@@ -41,6 +42,11 @@ class Entry:
     @property
     def marked(self) -> str:
         return self.ours + (self.verdict.mark if self.verdict else "")
+
+    @property
+    def in_words(self) -> str:
+        """For formats that have the room."""
+        return self.marked if self.ours else str(self.verdict)
 
 
 @dataclass(frozen=True)
@@ -136,14 +142,16 @@ def _tabulate(header: Sequence[str], rows: Sequence[Sequence[str]], style: str) 
 
 
 def _text_grid(grid: Grid) -> str:
-    """Headers wrap to their columns; then the widest columns wrap until the table fits."""
+    """Until the table fits, long headers wrap, and after them long cells."""
     rows = _paper_below(grid)
     columns = list(zip(grid.header, *rows, strict=True))
-    least = [max(len(word) for cell in c for word in (cell.split() or [""])) for c in columns]
-    widths = [max(low, *map(len, ("", *c[1:]))) for low, c in zip(least, columns, strict=True)]
-    for _ in range(sum(widths) + 2 * (len(widths) - 1) - _WIDTH):
-        if loose := [i for i, width in enumerate(widths) if width > max(least[i], 20)]:
-            widths[max(loose, key=widths.__getitem__)] -= 1
+    widths = [max(map(len, column)) for column in columns]
+    words = [max(map(len, " ".join(column).split()), default=0) for column in columns]
+    cells = [max(map(len, column[1:]), default=0) for column in columns]
+    for floors in (cells, [_NARROWEST_WRAPPED] * len(columns)):
+        for _ in range(sum(widths) + 2 * (len(widths) - 1) - _WIDTH):
+            if loose := [i for i, width in enumerate(widths) if width > max(words[i], floors[i])]:
+                widths[max(loose, key=widths.__getitem__)] -= 1
     header, *body = (
         [textwrap.fill(cell, max(width, 1)) for cell, width in zip(row, widths, strict=True)]
         for row in (grid.header, *rows)
@@ -163,7 +171,7 @@ def _paper_below(grid: Grid) -> list[list[str]]:
 def _inline(cell: str | Entry) -> str:
     if isinstance(cell, str):
         return cell
-    return f"{cell.marked} ({cell.paper})" if cell.paper else cell.marked
+    return f"{cell.in_words} ({cell.paper})" if cell.paper else cell.in_words
 
 
 def _escape_markdown(text: str) -> str:

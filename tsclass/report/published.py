@@ -153,6 +153,12 @@ def published_table(name: str) -> PublishedTable:
     return PublishedTable(name, grid, places, methods, rows, summaries, corrected)
 
 
+def first_paper_columns() -> dict[str, dict[str, float]]:
+    """Every method of Tables 2 and 3, after the errata."""
+    tables = map(published_table, ("table2", "table3"))
+    return {method: table.column(method) for table in tables for method in table.methods}
+
+
 def category_of(dataset: str) -> str:
     return find_dataset(dataset).category_in_table5
 

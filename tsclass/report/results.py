@@ -9,6 +9,7 @@ from typing import Any
 from tsclass.data.catalogue import NAKANO_SETS
 from tsclass.experiments.records import Record, read_seeds
 from tsclass.methods import METHODS, settings_for
+from tsclass.report.published import category_of
 from tsclass.resources import RECORDED
 
 Column = dict[str, float]
@@ -86,3 +87,11 @@ def shared_sets(*columns: Column, among: Iterable[str] | None = None) -> list[st
 
 def mean_over(column: Column, datasets: Iterable[str]) -> float:
     return fmean(column[name] for name in datasets)
+
+
+def category_means(column: Column, datasets: Iterable[str]) -> Column:
+    """Table 5's mean for each category that has one of `datasets`."""
+    groups: dict[str, list[str]] = {}
+    for name in datasets:
+        groups.setdefault(category_of(name), []).append(name)
+    return {category: mean_over(column, names) for category, names in groups.items()}

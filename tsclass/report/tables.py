@@ -103,9 +103,14 @@ def _show_summary(kind: str, value: float, table: PublishedTable) -> str:
     return f"{value:.0f}" if kind == "wins" else table.show(value)
 
 
+def _summaries(comparison: Comparison) -> list[str]:
+    has_rivals = len(comparison.methods) > 1
+    return [kind for kind in comparison.table.summaries if kind != "wins" or has_rivals]
+
+
 def _summary_lines(comparison: Comparison) -> list[list[str | Entry]]:
     table, lines = comparison.table, []
-    for kind in table.summaries:
+    for kind in _summaries(comparison):
         summary = comparison.summary(kind)
         line: list[str | Entry] = [kind.capitalize()]
         for method in comparison.methods:
@@ -129,10 +134,10 @@ def _notes(comparison: Comparison) -> list[str]:
     run = {dataset for method in methods for dataset in comparison.ours[method]}
     notes = [
         "Marks: " + "; ".join(f"`{v.mark}` {v} ({tally[v]})" for v in Verdict if tally[v]) + ".",
-        f"{len(run)} of the paper's {len(table.datasets)} data sets have a result. The paper's "
-        "figures are given after the errata, and its means are retaken over the sets that we ran.",
+        f"Data sets with a result: {len(run)} of {len(table.datasets)}. The paper's figure follows "
+        "ours. It is given after the errata, and its means are retaken over the sets that we ran.",
     ]
-    if "wins" in table.summaries:
+    if "wins" in _summaries(comparison):
         notes.append("Wins count the sets on which every column was run; a tie is a win for each.")
     seeds = {len(comparison.results.runs(m, d, comparison.edition)) for m in methods for d in run}
     if max(seeds, default=0) > 1:
@@ -140,7 +145,7 @@ def _notes(comparison: Comparison) -> list[str]:
     cells = [(key, cell) for key, cell in comparison.dataset_cells.items() if cell.ours is not None]
     listed = [(key, comparison.source.cells[key]) for key, _ in cells]
     if moved := dict.fromkeys(dataset for (dataset, _), paper in listed if paper.has("moved")):
-        notes.append(f"Erratum: printed in another row are the results of {', '.join(moved)}.")
+        notes.append(f"Erratum: these sets have results in the wrong row: {', '.join(moved)}.")
     if any(paper.has("unusable") for _, paper in listed):
         notes.append("Erratum: a column marked `?` does not seem to belong to its rows.")
     for (dataset, method), cell in cells:

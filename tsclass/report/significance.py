@@ -1,0 +1,101 @@
+"""Tests over data sets, after Demsar (2006): Wilcoxon for a pair, Friedman and Nemenyi for many."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from tsclass.report.results import Column, shared_sets
+
+ALPHA = 0.05
+# Others' accuracies come with three or four decimals, so closer than this is a tie.
+_DECIMALS = 3
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One column minus another. `margin` is half the 95% t interval of `mean`.
+
+    `is_ahead` is the direction of the signed ranks, which is what `p` speaks of.
+    """
+
+    sets: int
+    mean: float
+    margin: float
+    wins: int
+    ties: int
+    losses: int
+    p: float
+    is_ahead: bool
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p < ALPHA
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Mean ranks (1 is best, and first), Friedman's p, and Nemenyi's p for each pair."""
+
+    sets: int
+    ranks: dict[str, float]
+    p: float
+    critical_difference: float
+    pairwise_p: dict[str, dict[str, float]]
+
+
+def difference(a: Column, b: Column, among: Iterable[str] | None = None) -> Difference | None:
+    """The two-sided signed-rank test, with the ranks of ties split evenly. None under two sets."""
+    sets = shared_sets(a, b, among=among)
+    if len(sets) < 2:
+        return None
+    gaps = np.array([a[name] - b[name] for name in sets])
+    steps = np.round(gaps, _DECIMALS)
+    # SciPy gives NaN for identical columns.
+    p = stats.wilcoxon(steps, zero_method="zsplit").pvalue if steps.any() else 1.0
+    margin = stats.t.ppf(1 - ALPHA / 2, len(sets) - 1) * stats.sem(gaps)
+    wins, losses = int(np.sum(steps > 0)), int(np.sum(steps < 0))
+    ties = len(sets) - wins - losses
+    is_ahead = bool(np.sign(steps) @ stats.rankdata(abs(steps)) > 0)
+    return Difference(
+        len(sets), float(gaps.mean()), float(margin), wins, ties, losses, float(p), is_ahead
+    )
+
+
+def ranking(columns: Mapping[str, Column], among: Iterable[str] | None = None) -> Ranking | None:
+    """Rank three or more columns on the sets that all have. None under two sets.
+
+    Nemenyi's p falls as the gap in mean rank grows. So a bar of a critical difference diagram
+    never spans a method that differs from one of the bar's ends.
+    """
+    sets = shared_sets(*columns.values(), among=among)
+    n, k = len(sets), len(columns)
+    if n < 2 or k < 3:
+        return None
+    scores = np.round([[column[name] for name in sets] for column in columns.values()], _DECIMALS)
+    means = stats.rankdata(-scores, axis=0).mean(axis=1).tolist()
+    ranks = dict(sorted(zip(columns, means, strict=True), key=lambda item: item[1]))
+    p = stats.friedmanchisquare(*scores).pvalue if np.ptp(scores, axis=0).any() else 1.0
+    unit = np.sqrt(k * (k + 1) / (12 * n))
+    spread = stats.studentized_range(k, np.inf)
+    pairwise = {
+        a: {b: float(spread.sf(abs(ranks[a] - ranks[b]) / unit)) for b in ranks} for a in ranks
+    }
+    return Ranking(n, ranks, float(p), float(spread.ppf(1 - ALPHA) * unit), pairwise)
+
+
+def show_p(p: float) -> str:
+    return "under 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+DIFFERENCE_HEADER = ("Difference", "Win-tie-loss", "p")
+
+
+def difference_cells(gap: Difference | None, *, per_cent: bool = False) -> list[str]:
+    """The cells under `DIFFERENCE_HEADER`."""
+    if gap is None:
+        return [""] * len(DIFFERENCE_HEADER)
+    scale, digits = (100, 2) if per_cent else (1, 3)
+    effect = f"{scale * gap.mean:+z.{digits}f} ± {scale * gap.margin:.{digits}f}"
+    return [effect, f"{gap.wins}-{gap.ties}-{gap.losses}", show_p(gap.p)]
