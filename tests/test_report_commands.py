@@ -1,4 +1,3 @@
-import argparse
 import csv
 import subprocess
 import sys
@@ -7,7 +6,7 @@ from pathlib import Path
 import pytest
 from report_records import record
 
-from tsclass.cli.reproduce import add_commands
+from tsclass.cli.main import main
 from tsclass.experiments import runner
 from tsclass.experiments.records import write_record
 from tsclass.report.published import TITLES
@@ -16,14 +15,7 @@ from tsclass.report.published import TITLES
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     monkeypatch.delenv("TSCLASS_DATA", raising=False)
-    parser = argparse.ArgumentParser()
-    add_commands(parser.add_subparsers())
-
-    def run(line, *more):
-        args = parser.parse_args([*line.split(), *map(str, more), "--out", str(tmp_path)])
-        return args.run(args)
-
-    return run
+    return lambda line, *more: main([*line.split(), *map(str, more), "--out", str(tmp_path)])
 
 
 @pytest.fixture
@@ -103,9 +95,9 @@ def test_a_named_set_that_is_missing_is_a_failure(run, tmp_path, capsys):
         ("--data-dir no/such/folder", "does not exist"),
     ],
 )
-def test_bad_input_is_refused_before_anything_runs(run, asked, options, message):
-    with pytest.raises((ValueError, OSError), match=message):
-        run(f"reproduce table2 {options}")
+def test_bad_input_is_refused_before_anything_runs(run, asked, capsys, options, message):
+    assert run(f"reproduce table2 {options}") == 1
+    assert message in capsys.readouterr().err
     assert not asked
 
 

@@ -1,10 +1,10 @@
 """The options of `tsclass reproduce` and `tsclass report`. What they run loads on first use."""
 
 import argparse
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from tsclass.cli.parsing import add_parser, on_first_use, positive, user_path
 from tsclass.data.catalogue import EDITIONS
 from tsclass.report.published import TITLES
 
@@ -34,7 +34,7 @@ _FROM_RECORDS = {
 
 def add_commands(subparsers: Any) -> None:
     """Add `reproduce` and `report`. Each sets `run`, a function from arguments to exit status."""
-    reproduce = _add_parser(
+    reproduce = add_parser(
         subparsers,
         "reproduce",
         "Make a table or the figures of the papers again, beside the published ones",
@@ -42,14 +42,14 @@ def add_commands(subparsers: Any) -> None:
     )
     targets = reproduce.add_subparsers(dest="target", metavar="WHAT", required=True)
     for name, title in TITLES.items():
-        table = _add_parser(targets, name, title, _TABLE_EXAMPLES.format(name))
+        table = add_parser(targets, name, title, _TABLE_EXAMPLES.format(name))
         _add_table_options(table)
         _finish(table, "reproduce_table", "reproduce_table")
     for name, summary in _FROM_RECORDS.items():
         examples = _FROM_RECORDS_EXAMPLES.format(f"reproduce {name}")
-        _finish(_add_parser(targets, name, summary, examples), "reproduce_records", name)
+        _finish(add_parser(targets, name, summary, examples), "reproduce_records", name)
     summary = "Write the claims, tables, figures and errata as one HTML file"
-    report = _add_parser(subparsers, "report", summary, _FROM_RECORDS_EXAMPLES.format("report"))
+    report = add_parser(subparsers, "report", summary, _FROM_RECORDS_EXAMPLES.format("report"))
     _finish(report, "reproduce_records", "report")
 
 
@@ -65,16 +65,6 @@ def changed_settings(args: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in changes.items() if value is not None}
 
 
-def _add_parser(subparsers: Any, name: str, summary: str, examples: str) -> argparse.ArgumentParser:
-    return subparsers.add_parser(
-        name,
-        help=summary,
-        description=f"{summary}.",
-        epilog=examples,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-
-
 def _add_table_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
@@ -85,12 +75,12 @@ def _add_table_options(parser: argparse.ArgumentParser) -> None:
     add("--methods", metavar="A,B", help="any method ids (default: the table's)")
     add(
         "--data-dir",
-        type=_path,
+        type=user_path,
         metavar="DIR",
         help="your copy of the archive, so that nothing is downloaded (default: $TSCLASS_DATA)",
     )
     add("--edition", choices=EDITIONS, help="whose splits to use (default: the paper's)")
-    add("--jobs", type=_positive, metavar="N", help="runs at a time (default: one a core)")
+    add("--jobs", type=positive, metavar="N", help="runs at a time (default: one a core)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
 
@@ -100,20 +90,20 @@ def _finish(parser: argparse.ArgumentParser, module: str, function: str) -> None
     add("--recorded", action="store_true", help="use the runs that come with tsclass")
     add(
         "--out",
-        type=_path,
+        type=user_path,
         default=Path("results"),
         metavar="DIR",
         help="for the output, and for your runs in DIR/records (default: results)",
     )
     add(
         "--seeds",
-        type=_positive,
+        type=positive,
         metavar="N",
         help="average seeds 0 to N-1 (default: 1 when training, otherwise all that were run)",
     )
     add = parser.add_argument_group("settings other than the paper's").add_argument
-    add("--epochs", type=_positive, metavar="N", help="of every network")
-    add("--image-size", type=_positive, metavar="N", help="of the recurrence images, in pixels")
+    add("--epochs", type=positive, metavar="N", help="of every network")
+    add("--image-size", type=positive, metavar="N", help="of the recurrence images, in pixels")
     add("--engine", choices=("auto", "tslearn"), help="what computes EUCLID, DTW and LCSS")
     add("--precision", choices=("auto", "float32", "bfloat16"), help="the networks' arithmetic")
     add(
@@ -123,16 +113,4 @@ def _finish(parser: argparse.ArgumentParser, module: str, function: str) -> None
         const=False,
         help="train the networks on batches in the file's order",
     )
-    parser.set_defaults(
-        run=lambda args: getattr(import_module(f"tsclass.cli.{module}"), function)(args)
-    )
-
-
-def _path(text: str) -> Path:
-    return Path(text).expanduser()
-
-
-def _positive(text: str) -> int:
-    if not text.strip().isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"must be a whole number of at least 1, not {text!r}")
-    return int(text)
+    parser.set_defaults(run=on_first_use(module, function))

@@ -26,14 +26,14 @@ _TEMPLATE = """<!doctype html>
 <title>tsclass: a reproduction report</title>
 <style>
 body { font: 15px/1.5 system-ui, sans-serif; color: #1b1b1b; background: white;
-  max-width: 70rem; margin: 0 auto; padding: 1rem; }
+  max-width: 76rem; margin: 0 auto; padding: 1rem; }
 h1 { margin-top: 2.5rem; border-bottom: 2px solid #ccc; font-size: 1.6rem; }
 p, ul, figcaption { max-width: 50rem; }
 nav a { margin-right: 1rem; display: inline-block; }
 code { background: #f0f0f0; padding: 0 .2em; }
 .scroll { overflow-x: auto; margin: 1rem 0; }
-table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
-th, td { border: 1px solid #ddd; padding: .2rem .5rem; text-align: left; }
+table { border-collapse: collapse; font-size: 12px; font-variant-numeric: tabular-nums; }
+th, td { border: 1px solid #ddd; padding: .2rem .35rem; text-align: left; }
 th { background: #f0f0f0; }
 td small { color: #555; margin-left: .3em; }
 .entry { white-space: nowrap; } .key { padding: 0 .3em; } .not_run { color: #666; }
