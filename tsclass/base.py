@@ -79,6 +79,14 @@ class SeriesEstimator(BaseEstimator):
                 f"X has {series.n_channels} channels, but {type(self).__name__} was fitted on "
                 f"{self.n_channels_}. The axes must be (cases, channels, time)."
             )
+        # A table of another width is more often a mistake, such as a label column, than meant.
+        width = X.shape[-1] if getattr(X, "ndim", 0) > 1 else None
+        if self.shortest_ == self.n_features_in_ != width and (series.lengths == width).all():
+            raise ValueError(
+                f"X has {width} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input: all training series had that length. "
+                "If the series really have another length, pass them as a list: list(X)."
+            )
         return series
 
     def __sklearn_tags__(self) -> Tags:

@@ -37,6 +37,12 @@ class Explanation:
     score: float
     bias: float
 
+    def figure(self) -> Any:
+        """A Matplotlib figure of the image and the weights; `.savefig(path)` writes it."""
+        from tsclass.explanation_figure import draw
+
+        return draw(self.label, self.series, self.relevance, self.image, self.heat)
+
 
 def activation_map(
     features: np.ndarray, dense_weights: list[np.ndarray], code: int

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import softmax
@@ -36,6 +37,12 @@ NETWORKS = {
 }
 _PREDICTION_BATCH = 32
 _VALUES_PER_CHUNK = 2**22
+# Built on first use and kept outside the estimator, which so stays plain data.
+_trained_networks: WeakKeyDictionary["ImageClassifier", Any] = WeakKeyDictionary()
+
+
+def _default_image() -> RecurrencePlot:
+    return RecurrencePlot(dimension=2, delay=1)
 
 
 class ImageClassifier(SeriesClassifier):
@@ -44,8 +51,8 @@ class ImageClassifier(SeriesClassifier):
     Parameters
     ----------
     image : transformer or None
-        Any of tsclass's transformers; None is `RecurrencePlot()`. `CompressedSeries` makes the
-        network one-dimensional.
+        Any of tsclass's transformers; None is `RecurrencePlot(dimension=2, delay=1)`.
+        `CompressedSeries` makes the network one-dimensional.
     network : "resnet", "fine-resnet", "fcn", "cnn" or "row-cnn"
     epochs : int
     batch_size : int or "auto"
@@ -98,7 +105,7 @@ class ImageClassifier(SeriesClassifier):
     def set_params(self, **params: Any) -> "ImageClassifier":
         """As in scikit-learn; `image__size` and the like also work on the default image."""
         if self.image is None and any(name.startswith("image__") for name in params):
-            self.image = RecurrencePlot()
+            self.image = _default_image()
         return super().set_params(**params)
 
     def _check_settings(self) -> None:
@@ -115,7 +122,7 @@ class ImageClassifier(SeriesClassifier):
     def _fit(self, series: Series, codes: np.ndarray) -> None:
         self._check_settings()
         rng = make_rng(self.random_state)
-        self.image_ = clone(RecurrencePlot() if self.image is None else self.image).fit(series)
+        self.image_ = clone(_default_image() if self.image is None else self.image).fit(series)
         self.level_scales_ = learn_level_scales(series) if self.levels else None
         self._learn_standardization(series)
         self.input_shape_ = list(self._inputs(series.part(0, 1)).shape[1:])
@@ -149,7 +156,7 @@ class ImageClassifier(SeriesClassifier):
         self.weights_ = network.get_weights()
         # Softmax ignores what all logits share. Without it, a map shows what sets a class apart.
         self.weights_[-2:] = [w - w.mean(axis=-1, keepdims=True) for w in self.weights_[-2:]]
-        self._predictor: Any = None
+        _trained_networks.pop(self, None)
 
     def _learn_standardization(self, series: Series) -> None:
         """From up to 1,024 evenly spaced cases, so that no float32 copy of all images is needed."""
@@ -194,11 +201,11 @@ class ImageClassifier(SeriesClassifier):
         return build_network(body, tuple(self.input_shape_), len(self.classes_), seed, precision)
 
     def _trained_network(self) -> Any:
-        if getattr(self, "_predictor", None) is None:
+        if self not in _trained_networks:
             network = self._build()
             network.set_weights(self.weights_)
-            self._predictor = network
-        return self._predictor
+            _trained_networks[self] = network
+        return _trained_networks[self]
 
     def _predict_proba(self, series: Series) -> np.ndarray:
         network = self._trained_network()
@@ -238,11 +245,6 @@ class ImageClassifier(SeriesClassifier):
                     )
                 )
         return explanations
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: value for name, value in super().__getstate__().items() if name != "_predictor"
-        }
 
 
 def _in_full_batches(network: Any, inputs: np.ndarray) -> np.ndarray:

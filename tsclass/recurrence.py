@@ -92,7 +92,7 @@ class RecurrencePlot(SeriesTransformer):
             cause = "max_length compresses them to" if limit < self.n_features_in_ else "they have"
             raise ValueError(
                 f"dimension={self.dimension_} with delay={self.delay_} needs series of at least "
-                f"{needed} points; {cause} {self.length_}."
+                f"{needed} points; {cause} {self.length_} (n_features={self.n_features_in_})."
             )
 
     def _embedding(self, series: Series) -> tuple[int, int]:

@@ -1,0 +1,1 @@
+"""The `tsclass` command. Options are declared apart from the work, so `--help` is instant."""
