@@ -26,7 +26,10 @@ def write_files(folder: Path, X: np.ndarray) -> None:
     first = "".join(f"{label},{values}\n" for values, label in rows)
     texts = {
         "wide.csv": f"label,{','.join(names)}\n{first}",
-        "Set_TRAIN.txt": first.replace(",", "  "),
+        "Set_TRAIN.txt": "".join(
+            "".join(f"{value:16.7e}" for value in [case % 3, *row]) + "\n"
+            for case, row in enumerate(X.tolist())
+        ),
         "Set.ts": "@classLabel true 0 1 2\n@data\n" + "".join(f"{v}:{y}\n" for v, y in rows),
         "Set.arff": f"@relation Set\n{attributes}@attribute target {{0,1,2}}\n@data\n"
         + "".join(f"{values},{label}\n" for values, label in rows),

@@ -83,7 +83,8 @@ def test_catalogue():
 
 def test_loading_imports_nothing_heavy():
     code = (
-        "import sys, tsclass.data.catalogue, tsclass.data.options; assert 'numpy' not in sys.modules;"
+        "import sys, tsclass.data.catalogue, tsclass.data.options;"
+        "assert 'numpy' not in sys.modules;"
         "import tsclass; tsclass.read_series; tsclass.load_dataset('Coffee');"
         "assert not {'sklearn', 'pandas', 'pooch', 'pyts', 'numba'} & set(sys.modules)"
     )

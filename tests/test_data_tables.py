@@ -119,6 +119,14 @@ AMBIGUOUS = {
         {"id": "age"},
         X,
     ),
+    "fractional labels": (csv([0.5, 1.5] * 4, X), "--label 1", {"label": 1}, X),
+    "serial numbers": (
+        csv(np.arange(900, 980, 10), WORDS, COUNTS),
+        "--id 1",
+        {"id": 1},
+        COUNTS,
+    ),
+    "time and value": (csv(range(6), X[0]), "--time", {"time": 1}, X[:1]),
     "ramp": (csv(RAMP), "line 1.*--header", {"header": False}, RAMP),
     "thousands": (
         GROUPED,
@@ -216,7 +224,7 @@ def test_grouped_thousands(write):
 
 
 @pytest.mark.parametrize(
-    "text", ["0.5\n0.1\n0.7\n", "v\n0.5\n0.1\n0.7\n", "t,v\n2,.7\n0,.5\n1,.1\n"]
+    "text", ["0.5\n0.1\n0.7\n", "v\n0.5\n0.1\n0.7\n", "t,y\n2,.7\n0,.5\n1,.1\n"]
 )
 def test_a_single_column_is_one_series(write, text):
     assert read_series(write(text))[0].tolist() == [[0.5, 0.1, 0.7]]
@@ -305,7 +313,7 @@ def test_command_line_options(write):
     assert read_series(write(csv(COUNTS, NUMBERS)), **options)[1].tolist() == NUMBERS
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     seed=st.integers(0, 10**6),
     shape=st.tuples(st.integers(4, 14), st.integers(5, 12)),

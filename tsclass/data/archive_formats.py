@@ -84,21 +84,28 @@ def read_arff(text: str, label: str | None = None) -> Cases:
         if label not in (*names, "none"):
             raise FormatError(f"--label {label}: there is no such attribute.")
     target = label or next(reversed(nominal), "none")
-    keep = [names.index(name) for name in signal if name != target and name not in ids]
+    position = {name: index for index, name in enumerate(names)}
+    keep = [position[name] for name in signal if name != target and name not in ids]
+    # As in the archive: the values, then the label. Such rows need not be cut into cells.
+    label_last = keep == list(range(len(names) - 1))
 
     table = []
     for row, line in zip(rows, lines, strict=True):
         if row.startswith("{"):
             raise FormatError("sparse ARFF is not supported; save it dense.", line)
-        quoted = "'" in row or '"' in row
-        table.append(["".join(c) for c in _ARFF_CELL.findall(row)] if quoted else row.split(","))
-        if len(table[-1]) != len(names):
-            raise FormatError(f"{len(table[-1])} values for {len(names)} attributes.", line)
-    channels = [",".join([cells[index] for index in keep]).split("\\n") for cells in table]
+        if "'" in row or '"' in row:
+            cells = ["".join(cell) for cell in _ARFF_CELL.findall(row)]
+            count = len(cells)
+        else:
+            cells, count = row.rsplit(",", 1 if label_last else -1), row.count(",") + 1
+        if count != len(names):
+            raise FormatError(f"{count} values for {len(names)} attributes.", line)
+        table.append(cells)
+    kept = (cells[:-1] if label_last else [cells[index] for index in keep] for cells in table)
+    channels = [",".join(cells).split("\\n") for cells in kept]
 
     def column(name: str) -> list[str]:
-        position = names.index(name)
-        return [cells[position].strip() for cells in table]
+        return [cells[-1 if label_last else position[name]].strip() for cells in table]
 
     labels = column(target) if target in kinds and set(column(target)) != {"?"} else None
     if labels and "?" in labels:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tsclass.data.cases import FormatError
+from tsclass.data.decimals import is_number, rough_value
 from tsclass.data.names import describe, find_column, role_of
 from tsclass.data.options import ReadingOptions
 from tsclass.data.table import Table
@@ -31,8 +32,8 @@ def assign_roles(names: list[str], table: Table, options: ReadingOptions) -> Col
     """Apply `--label`, `--id` and `--time`, then the names. Content decides nothing yet."""
     roles = [role_of(name) if name else None for name in names]
     lowered = [name.lower() for name in names]
-    if "y" in lowered and ("x" in lowered or roles.count("label") > 1):
-        roles[lowered.index("y")] = None  # a channel
+    if "y" in lowered and _is_channel(table, lowered, roles):
+        roles[lowered.index("y")] = None
     if any(names) and not names[0]:
         roles[0] = "id"  # pandas' index
     if any(names):
@@ -75,6 +76,20 @@ def assign_roles(names: list[str], table: Table, options: ReadingOptions) -> Col
     ids = [index for index in given_ids or having("id") if index != label]
     rest = [index for index, role in enumerate(roles) if role in (None, "channel")]
     return Columns(names, label, ids, [index for index in times if index != label], rest)
+
+
+def _is_channel(table: Table, names: list[str], roles: list[str | None]) -> bool:
+    """Whether the column "y" holds values, as in x, y, z, and not labels."""
+    y = names.index("y")
+    fractions = any(
+        is_number(row[y]) and rough_value(row[y]) % 1 for row in table.sample if y < len(row)
+    )
+    return (
+        "x" in names
+        or roles.count("label") > 1
+        or None not in roles
+        or (fractions and "time" in roles)
+    )
 
 
 def read_labels(table: Table, columns: Columns) -> np.ndarray | None:

@@ -93,9 +93,8 @@ def _count_headings(table: Table) -> int:
         numbers, words = sum(map(is_number, cells)), sum(map(_is_word, cells))
         misplaced = sum(_is_word(cell) for cell, n in zip(cells, numeric, strict=False) if n)
         short = 2 * (numbers + words) <= min(typical, _MOST_CELLS)
-        if table.rows[row].startswith("# ") or misplaced > numbers:
-            count = row + 1
-        elif count == row and set("".join(cells)) == {"-"}:
+        dashes = count == row and set("".join(cells)) == {"-"}
+        if table.rows[row].startswith("# ") or misplaced > numbers or dashes:
             count = row + 1
         elif words and count == row and (not numbers or (short and numbers == 1)):
             if _recurs(table, row, 0):

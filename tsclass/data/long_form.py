@@ -36,7 +36,7 @@ def is_long(table: Table, columns: Columns, options: ReadingOptions) -> bool:
             f"cases apart with --id, or give --id none for one series. {_ROW_PER_CASE}",
             table.lines[0],
         )
-    if (repeating and any(columns.names) and not numbered) or _has_clock(table):
+    if (repeating and any(columns.names) and not numbered) or _has_clock(table, values):
         raise FormatError(
             "the rows look like time points, not cases; name the columns with --id and --time "
             f"(--time order if there are no times). {_ROW_PER_CASE}",
@@ -96,8 +96,13 @@ def read_long(table: Table, columns: Columns, options: ReadingOptions, hint: Hin
     )
 
 
-def _has_clock(table: Table) -> bool:
-    """Whether an early column steps evenly while the first stays, and starts again with it."""
+def _has_clock(table: Table, values: list[int]) -> bool:
+    """Whether a column rises beside a single value, or steps evenly anew under each first cell."""
+    if len(values) <= 2 and len(table) > 3:
+        cells = [row[values[0]] for row in table.sample if values and values[0] < len(row)]
+        times = [rough_value(cell) for cell in cells if is_number(cell)]
+        if len(values) == 1 or (len(times) > 3 and (np.diff(times) > 0).all()):
+            return True
     top = [table.cells(row)[:3] for row in range(min(len(table), 5000))] if table.width < 20 else []
     for column in (1, 2):
         if len(top) < 6 or not all(len(row) == 3 and is_number(row[column]) for row in top):

@@ -12,7 +12,7 @@ _ID = re.compile(
 )
 _TIME = re.compile(
     r"(time|date) ?(stamp|step|point|time)?s?( [a-z]+)?|[a-z]+ (time|date|timestamp)"
-    r"|(t|step|frame|tick|cycle|ms|sec|second|minute|hour|day|week|month|year)s?"
+    r"|(t|ds|step|frame|tick|cycle|ms|sec|second|minute|hour|day|week|month|year)s?"
     r"|t (s|ms|sec|min|h)"
 )
 _CHANNEL = re.compile(r"(channel|variable|dim|dimension|kind|sensor|axis|feature)( (id|name))?")

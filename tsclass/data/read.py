@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tsclass.data.archive_formats import read_arff, read_ts
+from tsclass.data.archive_formats import read_archive_text, read_arff, read_ts
 from tsclass.data.cases import Cases, FormatError, Hint, SeriesArrays
 from tsclass.data.columns import assign_roles
 from tsclass.data.header import split_header
@@ -19,6 +19,8 @@ from tsclass.data.table import table_from_text, table_from_workbook
 from tsclass.data.wide_form import read_wide
 
 _ARCHIVE_NAME = re.compile(r".*_(TRAIN|TEST)(\.tsv|\.txt)?")
+# The archive's padded `.txt`, which needs none of a table's checks.
+_ARCHIVE_START = re.compile(r" +-?\d\.\d{7}e[+-]\d+ ")
 _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".zip", ".gz", ".parquet", ".mat", ".pkl", ".json"}
 
 
@@ -96,7 +98,10 @@ def _read(path: Path, options: ReadingOptions, hint: Hint) -> Cases:
     if suffix in (".xlsx", ".xlsm"):
         table = table_from_workbook(path, options.sheet)
     else:
-        table = table_from_text(_text(path, options.encoding))
+        text = _text(path, options.encoding)
+        if hint.label_first and options == ReadingOptions() and _ARCHIVE_START.match(text):
+            return read_archive_text(text)
+        table = table_from_text(text)
     names, table = split_header(table, options.has_header)
     columns = assign_roles(names, table, options)
     read = read_long if is_long(table, columns, options) else read_wide

@@ -24,20 +24,18 @@ _SAMPLE_CELLS = 200_000
 class Table:
     """Rows stay whole strings, so that memory follows the file's size and NumPy parses in bulk.
 
-    No row is blank or ends in an empty cell. `lines` has each row's line in the file.
+    No row is blank or ends in an empty cell. `lines` has each row's line in the file, and `widths`
+    its number of cells.
     """
 
     rows: list[str]
     lines: list[int]
+    widths: np.ndarray
     delimiter: str
     semicolons: bool = False
 
     def __len__(self) -> int:
         return len(self.rows)
-
-    @cached_property
-    def widths(self) -> np.ndarray:
-        return np.array([row.count(self.delimiter) + 1 for row in self.rows])
 
     @cached_property
     def width(self) -> int:
@@ -56,7 +54,10 @@ class Table:
         kept = list(rows)
         if not kept:
             raise FormatError("there are no series in it.")
-        return replace(self, rows=[self.rows[i] for i in kept], lines=[self.lines[i] for i in kept])
+        if len(kept) == len(self):
+            return self
+        texts, lines = [self.rows[row] for row in kept], [self.lines[row] for row in kept]
+        return replace(self, rows=texts, lines=lines, widths=self.widths[kept])
 
     def column(self, index: int) -> list[str]:
         """A column's cells, empty where a row is too short. -1 is the last cell of each row."""
@@ -86,7 +87,7 @@ class Table:
             start + self.delimiter * (self.width - width + 1) + last
             for (start, _, last), width in zip(parts, self.widths.tolist(), strict=True)
         ]
-        return replace(self, rows=rows)
+        return replace(self, rows=rows, widths=np.full(len(self), self.width))
 
     def numbers(self, columns: Sequence[int], decimal: str | None) -> np.ndarray:
         """These columns as (rows, columns) of float64, with NaN for what is missing."""
@@ -97,10 +98,11 @@ class Table:
                 )
             except ValueError:
                 pass
-        picked = (row.split(self.delimiter) for row in self.rows)
-        if columns[-1] - columns[0] == len(columns) - 1:
-            rows = ["\t".join(cells[columns[0] : columns[-1] + 1]) for cells in picked]
+        if list(columns) == list(range(columns[0], self.width)):
+            ends = (row.split(self.delimiter, columns[0])[columns[0] :] for row in self.rows)
+            rows = ["".join(end).replace(self.delimiter, "\t") for end in ends]
         else:
+            picked = (row.split(self.delimiter) for row in self.rows)
             rows = ["\t".join([cells[i] for i in columns if i < len(cells)]) for cells in picked]
         rows = to_decimal_points(rows, self.lines, decimal, self.semicolons)
         values = pad(parse_rows(rows, "\t", self.lines))
@@ -113,15 +115,14 @@ def table_from_text(text: str) -> Table:
     filled = list(filter(re.compile(r"\d").search, rows))
     if not filled:
         raise FormatError("there are no series in it.")
-    sample = [row[:500].replace('"', "") for row in filled[:: -(len(filled) // 10 + 1)]]
-    # Quoted decimal commas would count twice, which only adds to the comma's rightful lead.
-    delimiter = max(
-        "\t;,| ", key=lambda mark: sum(sum(map(is_number, row.split(mark))) for row in sample)
-    )
-    if '"' in text or (delimiter != "\t" and "\t" in text and delimiter != " "):
-        return _from_cells(_csv_rows(rows, delimiter), semicolons=delimiter == ";")
+    sample = [row[:300].replace('"', "") for row in filled[:: -(len(filled) // 10 + 1)]]
+    delimiter = max("\t;,| ", key=lambda mark: sum(_count_numbers(row, mark) for row in sample))
     if delimiter == " ":
         rows = [" ".join(row.split()) for row in rows]
+    elif delimiter != "\t" and "\t" in text:
+        rows = [row.replace("\t", " ") for row in rows]
+    if '"' in text:
+        return _from_cells(_csv_rows(rows, delimiter), semicolons=delimiter == ";")
     return _from_rows(enumerate(rows, 1), delimiter, delimiter == ";")
 
 
@@ -158,6 +159,10 @@ def table_from_workbook(path: Path, sheet: str | None) -> Table:
     return tables[filled[0]]
 
 
+def _count_numbers(row: str, delimiter: str) -> int:
+    return sum(map(is_number, row.split(delimiter)))
+
+
 def _csv_rows(rows: list[str], delimiter: str) -> Iterable[tuple[int, list[str]]]:
     reader = csv.reader((row + "\n" for row in rows), delimiter=delimiter, skipinitialspace=True)
     line = 1
@@ -186,6 +191,5 @@ def _from_cells(rows: Iterable[tuple[int, list[str]]], semicolons: bool = False)
 def _from_rows(rows: Iterable[tuple[int, str]], delimiter: str, semicolons: bool) -> Table:
     blank = delimiter + " \xa0"
     kept = {line: trimmed for line, row in rows if (trimmed := row.rstrip(blank))}
-    if not kept and delimiter != _JOINER:
-        raise FormatError("there are no series in it.")
-    return Table(list(kept.values()), list(kept), delimiter, semicolons)
+    widths = np.array([row.count(delimiter) + 1 for row in kept.values()])
+    return Table(list(kept.values()), list(kept), widths, delimiter, semicolons)
