@@ -245,14 +245,14 @@ def test_long_form_in_any_order(write, times, melted):
     frame = frame.assign(y=-frame.x, activity=np.repeat(WORDS, 6))
     if melted:
         frame = frame.melt(["id", "time", "activity"])
-    found, y, ids = read_cases(write(frame.sample(frac=1, random_state=0).to_csv()))
+    found, y, ids, _ = read_cases(write(frame.sample(frac=1, random_state=0).to_csv()))
     order = np.argsort(ids)
     np.testing.assert_array_equal(found[order], np.stack([X, -X], axis=1))
     assert (ids[order].tolist(), y[order].tolist()) == (IDS, WORDS)
 
 
 def test_long_form_with_unequal_lengths_and_an_unnamed_label(write):
-    found, y, ids = read_cases(
+    found, y, ids, _ = read_cases(
         write("id,t,v,grade\n07,0,5,2\n07,1,6,2\n3,0,1,1\n3,1,2,1\n3,2,4,1\n")
     )
     np.testing.assert_equal(found, [[5, 6], [1, 2, 4]])
@@ -274,7 +274,7 @@ def test_long_form_with_unequal_lengths_and_an_unnamed_label(write):
 def test_a_model_tells_labels_from_values(write, text, classes, series, labels, ids):
     cases = read_cases(write(text), length=6, classes=np.array(classes))
     np.testing.assert_array_equal(cases.X, series)
-    assert [None if part is None else part.tolist() for part in cases[1:]] == [labels, ids]
+    assert [None if part is None else part.tolist() for part in cases[1:3]] == [labels, ids]
 
 
 def test_archive_names_put_the_label_first(write):

@@ -144,7 +144,7 @@ class ImageClassifier(SeriesClassifier):
         order = training.batch_order(
             len(series), self.epochs, self.batch_size_, rng if self.shuffle else None
         )
-        self.mean_loss_ = training.train(
+        self.final_loss_ = training.train(
             network,
             inputs,
             codes,

@@ -9,7 +9,7 @@ _NEGLIGIBLE = 1e-3
 
 
 def mean_and_spread(series: Series) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and standard deviation of each channel of each case: two (cases, channels) arrays."""
+    """The mean and standard deviation of each channel of each case, as (cases, channels)."""
     mean, spread = np.empty((2, len(series), series.n_channels))
     step = max(1, 2**20 // int(series.lengths.max() * series.n_channels))
     for start in range(0, len(series), step):

@@ -87,9 +87,11 @@ METHODS: dict[str, Method] = {
     "lcss": _neighbor("LCSS", "lcss", 1e-9, radius=3, epsilon=1.0, engine="auto"),
     "twed": _neighbor("TWED", "twed", 3e-11, radius=None, penalty=1.0, stiffness=0.001),
     "msm": _neighbor("MSM", "msm", 3e-11, radius=None, penalty=1.0),
-    "cte": _neighbor("CTE", "cte", 2e-11),
+    "cte": _neighbor("CTE", "cte", 2e-11, dimension=4, delay=1, draws=20, repeats=5),
     "tsbf": Method(
-        "TSBF", {"estimator": "TSBFClassifier"}, lambda train, _, length: 10 + train * length * 1e-4
+        "TSBF",
+        {"estimator": "TSBFClassifier", "effort": "bounded"},
+        lambda train, _, length: 2 + min(train * length, 200_000) * 1e-4,
     ),
     # Twelve equal rows are the fewest that pass through the CNN as n equal rows would.
     "valchng-cnn": _network(
@@ -115,8 +117,15 @@ METHODS: dict[str, Method] = {
     ),
     "rp-filters": Method(
         "RP filters",
-        {"estimator": "RecurrenceFilterClassifier"},
-        lambda train, test, length: 1 + (train + test) * length * 1e-5,
+        {
+            "estimator": "RecurrenceFilterClassifier",
+            "n_bands": 96,
+            "images": ["values", "changes", "rp", "rp1"],
+            "n_trees": 300,
+        },
+        lambda train, test, length: (
+            (train + test) * length * 4e-6 + train * min(train, 4096) * 1e-6
+        ),
     ),
 }
 

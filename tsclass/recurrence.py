@@ -18,7 +18,6 @@ from tsclass.parallel import for_chunks
 from tsclass.resampling import resample, resampling_taps, resize
 from tsclass.series import Series, as_series
 
-
 LONGEST_PLOTTED = 8192
 _WARPINGS = ("neighbors", "accumulated", "vectors")
 _ROWS_FOR_ESTIMATES = 32

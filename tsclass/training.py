@@ -80,7 +80,7 @@ def train(
     learning_rate: float,
     schedule: str,
 ) -> float:
-    """Minimise cross-entropy with Adam over the cases in `order`, and return the mean loss.
+    """Minimise cross-entropy with Adam over the cases in `order`, and return the last loss.
 
     The weights after the last step are kept: no held-out or test case picks an epoch.
     """
@@ -92,21 +92,14 @@ def train(
     model.compile(
         keras.optimizers.Adam(rate), keras.losses.SparseCategoricalCrossentropy(from_logits=True)
     )
+    labels, loss = codes.astype(np.int32), math.nan
+    # Not `model.fit`: its tf.data pipeline can stall for up to a minute when it is torn down.
     with progress_bar(steps, "training", unit="steps") as bar:
-
-        def after_step(_: int, logs: dict[str, Any]) -> None:
+        for cases in order.reshape(steps, batch_size):
+            loss = float(model.train_on_batch(cases, labels[cases]))
+            if not math.isfinite(loss):
+                break
             bar.update()
-            model.stop_training = not math.isfinite(logs["loss"])
-
-        history = model.fit(
-            order,
-            codes.astype(np.int32)[order],
-            batch_size=batch_size,
-            shuffle=False,
-            verbose=0,
-            callbacks=[keras.callbacks.LambdaCallback(on_train_batch_end=after_step)],
-        )
-    loss = float(history.history["loss"][-1])
     if not math.isfinite(loss) or not all(np.isfinite(w).all() for w in network.get_weights()):
         raise FloatingPointError(
             f"Training diverged to a non-finite loss at learning_rate={learning_rate}; lower it."

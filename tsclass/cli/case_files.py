@@ -22,27 +22,52 @@ class CaseFile(NamedTuple):
     series: Series
     labels: Any
     ids: np.ndarray
+    channel_names: list[str] | None = None
+
+
+class Training(NamedTuple):
+    """What a later file is read against: it tells a label column from a value, for one."""
+
+    shortest: int
+    longest: int
+    classes: np.ndarray
+    channel_names: list[str] | None
+
+    @classmethod
+    def of_model(cls, model: Any) -> "Training":
+        names = getattr(model, "channel_names_", None)  # only `tsclass fit` knows them
+        return cls(model.shortest_, model.n_features_in_, model.classes_, names)
+
+    @classmethod
+    def of_file(cls, cases: CaseFile) -> "Training":
+        lengths = cases.series.lengths.tolist()
+        return cls(min(lengths), max(lengths), np.unique(cases.labels), cases.channel_names)
 
 
 def read_file(
-    path: Path, args: argparse.Namespace, *, like: Any = None, labelled: bool = False
+    path: Path, args: argparse.Namespace, training: Training | None = None, labelled: bool = False
 ) -> CaseFile:
-    """Read `path`. `like`, a fitted model, helps to tell a label column from a value."""
-    hint: dict[str, Any] = {}
-    if like is not None:
-        is_fixed = like.shortest_ == like.n_features_in_
-        hint = {"length": like.n_features_in_ if is_fixed else None, "classes": like.classes_}
-    X, labels, ids = read_cases(path, **hint, **reading_options(args))
+    length = training.longest if training and training.shortest == training.longest else None
+    classes = training.classes if training else None
+    X, labels, ids, names = read_cases(
+        path, length=length, classes=classes, **reading_options(args)
+    )
     if labelled and labels is None:
         raise ValueError(f"{path} has no labels. If one of its columns holds them, give --label.")
+    wanted = training.channel_names if training else None
+    if names and wanted and names != wanted and len(wanted) > 1 and all(names + wanted):
+        if sorted(names) != sorted(set(wanted)):
+            raise ValueError(
+                f"{path} has the channels {', '.join(names)}; training had {', '.join(wanted)}."
+            )
+        X = [case[[names.index(name) for name in wanted]] for case in X]
     try:
         series = as_series(X)
     except ValueError as error:
         raise ValueError(f"{path}: {error} (Series are counted from 0.)") from error
-    if hint.get("length") and (series.lengths != hint["length"]).any():
-        other = series.lengths[series.lengths != hint["length"]][0]
-        say(f"Note: {path} has series of {other} points; the model was fitted on {hint['length']}.")
-    return CaseFile(series, labels, np.arange(1, len(series) + 1) if ids is None else ids)
+    if length and (others := series.lengths[series.lengths != length]).size:
+        say(f"Note: {path} has series of {others[0]} points; those in training had {length}.")
+    return CaseFile(series, labels, np.arange(1, len(series) + 1) if ids is None else ids, names)
 
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tsclass.cli.case_files import CaseFile, read_file, say, write_csv
+from tsclass.cli.case_files import CaseFile, Training, read_file, say, write_csv
 from tsclass.methods import METHODS, build, find_method, settings_for
 from tsclass.saving import load
 
@@ -41,9 +41,8 @@ def read_training_file(args: argparse.Namespace) -> CaseFile:
     lengths = " to ".join(map(str, sorted({series.lengths.min(), series.lengths.max()})))
     channels = f" and {series.n_channels} channels" if series.n_channels > 1 else ""
     named = ", ".join(map(str, classes[:8])) + (", ..." if len(classes) > 8 else "")
-    say(
-        f"Read {len(series)} series of {lengths} points{channels}, in {len(classes)} classes: {named}"
-    )
+    found = f"{len(series)} series of {lengths} points{channels}"
+    say(f"Read {found}, in {len(classes)} classes: {named}")
     return cases
 
 
@@ -58,14 +57,16 @@ def fit(args: argparse.Namespace) -> int:
     args.out.parent.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=args.out.parent).close()
     started = time.perf_counter()
-    model.fit(cases.series, cases.labels).save(args.out)
+    model.fit(cases.series, cases.labels)
+    model.channel_names_ = cases.channel_names
+    model.save(args.out)
     say(f"Fitted {method} in {time.perf_counter() - started:.1f} s and saved it as {args.out}")
     return 0
 
 
 def predict(args: argparse.Namespace) -> int:
     model = load(args.model)
-    cases = read_file(args.file, args, like=model)
+    cases = read_file(args.file, args, training=Training.of_model(model))
     probabilities = model.predict_proba(cases.series)
     header = ["id", "label"]
     columns = [cases.ids.tolist(), model.classes_[probabilities.argmax(axis=1)].tolist()]

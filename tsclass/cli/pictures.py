@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from tsclass.cli.case_files import read_file, say, write_csv
+from tsclass.cli.case_files import Training, read_file, say, write_csv
 from tsclass.multichannel import ReplicatedValues, ValueChangeImage
 from tsclass.progress import progress_bar
 from tsclass.recurrence import RecurrencePlot
@@ -31,7 +31,7 @@ def _write_index(folder: Path, rows: list[list[Any]], what: str) -> None:
 
 
 def image(args: argparse.Namespace) -> int:
-    series, labels, ids = read_file(args.file, args)
+    series, labels, ids, _ = read_file(args.file, args)
     transformer = {
         "valchng": ValueChangeImage(args.size, args.size, pixel="log"),
         "replval": ReplicatedValues(args.size, args.size),
@@ -60,7 +60,7 @@ def explain(args: argparse.Namespace) -> int:
             f"{args.model} is a {type(model).__name__}, which has no explanations; rp-filters and "
             "the networks do."
         )
-    series, _, ids = read_file(args.file, args, like=model)
+    series, _, ids, _ = read_file(args.file, args, training=Training.of_model(model))
     cases = np.array(args.cases or range(1, len(series) + 1)) - 1
     if cases.max() >= len(series):
         raise ValueError(f"--cases names series {cases.max() + 1}; {args.file} has {len(series)}.")

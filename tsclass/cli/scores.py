@@ -2,14 +2,13 @@
 
 import argparse
 import time
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 from tabulate import tabulate
 
-from tsclass.cli.case_files import CaseFile, read_file, say
+from tsclass.cli.case_files import CaseFile, Training, read_file, say
 from tsclass.cli.models import classifiers_for, read_training_file
 from tsclass.data.cases import spelling
 from tsclass.saving import load
@@ -47,7 +46,7 @@ def _check_labels(test: CaseFile, classes: np.ndarray, name: object) -> None:
 
 def evaluate(args: argparse.Namespace) -> int:
     model = load(args.model)
-    test = read_file(args.file, args, like=model, labelled=True)
+    test = read_file(args.file, args, training=Training.of_model(model), labelled=True)
     _check_labels(test, model.classes_, args.file)
     labels, counts = _confusion(test.labels, model.predict(test.series))
     accuracy, balanced = _accuracies(counts)
@@ -92,12 +91,9 @@ def compare(args: argparse.Namespace) -> int:
     models = classifiers_for(args.methods.split(","), args)
     train = read_training_file(args)
     if args.test:
-        lengths, classes = train.series.lengths, np.unique(train.labels)
-        like = SimpleNamespace(
-            shortest_=lengths.min(), n_features_in_=lengths.max(), classes_=classes
-        )
-        test = read_file(args.test, args, like=like, labelled=True)
-        _check_labels(test, classes, args.test)
+        training = Training.of_file(train)
+        test = read_file(args.test, args, training, labelled=True)
+        _check_labels(test, training.classes, args.test)
         caption = f"Trained on {len(train.series)} series and tested on {len(test.series)}."
     else:
         folds, everyone = _folds(train, args), np.arange(len(train.series))

@@ -17,11 +17,12 @@ _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})(\.[0-9]+([eE][+-]?[0-9]{1
 
 
 class Cases(NamedTuple):
-    """The series of one file, with their labels and ids where it has them."""
+    """The series of one file, with their labels, ids and channel names where it has them."""
 
     X: SeriesArrays
     y: np.ndarray | None = None
     ids: np.ndarray | None = None
+    channels: list[str] | None = None
 
 
 @dataclass(frozen=True)

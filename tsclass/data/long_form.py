@@ -59,7 +59,7 @@ def read_long(table: Table, columns: Columns, options: ReadingOptions, hint: Hin
         raise FormatError(f"no id has two rows; name the id with --id. {_ROW_PER_CASE}")
     first_rows = np.unique(case, return_index=True)[1]
 
-    channel = _channel_column(table, columns)
+    channel_names, channel = _channel_column(table, columns)
     _set_aside_constants(table, columns, case, first_rows, options, hint)
     if not columns.rest:
         raise FormatError("no column of values is left.", table.lines[0])
@@ -93,6 +93,7 @@ def read_long(table: Table, columns: Columns, options: ReadingOptions, hint: Hin
         stack(cases, [table.lines[row] for row in first_rows]),
         None if labels is None else labels[first_rows],
         np.array(list(numbering)) if ids else None,
+        channel_names or [columns.names[column] for column in columns.rest],
     )
 
 
@@ -118,14 +119,15 @@ def _has_clock(table: Table, values: list[int]) -> bool:
     return False
 
 
-def _channel_column(table: Table, columns: Columns) -> np.ndarray:
-    """Each row's channel, in order of name, where one column names it and one holds the value."""
+def _channel_column(table: Table, columns: Columns) -> tuple[list[str], np.ndarray]:
+    """The sorted names and each row's channel, if one column names it and one holds the value."""
     named = [column for column in columns.rest if role_of(columns.names[column]) == "channel"]
     numeric = [column for column in columns.rest if not table.is_text(column)]
     if len(named) != 1 or len(set(numeric) - set(named)) != 1:
-        return np.zeros(len(table), dtype=np.intp)
+        return [], np.zeros(len(table), dtype=np.intp)
     columns.rest.remove(named[0])
-    return np.unique(table.column(named[0]), return_inverse=True)[1]
+    names, channel = np.unique(table.column(named[0]), return_inverse=True)
+    return names.tolist(), channel
 
 
 def _set_aside_constants(

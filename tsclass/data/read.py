@@ -55,8 +55,8 @@ def read_series(
     y : ndarray or None
         int64 if all labels are whole numbers, otherwise text as written. None if there are none.
     """
-    X, y, _ = read_cases(path, label=label, **options)
-    return X, y
+    cases = read_cases(path, label=label, **options)
+    return cases.X, cases.y
 
 
 def read_cases(
@@ -66,7 +66,7 @@ def read_cases(
     classes: Iterable[Any] | None = None,
     **options: Any,
 ) -> Cases:
-    """Read a file as `read_series` does, and also return its ids, as text.
+    """Read a file as `read_series` does, and also return its ids, as text, and channel names.
 
     `length` and `classes` describe a fitted model: the length of its training series, if they had
     one, and its labels. They tell whether a file without a header has a label column.
@@ -78,10 +78,12 @@ def read_cases(
         label_first=bool(_ARCHIVE_NAME.fullmatch(path.name)),
     )
     try:
-        X, y, ids = _read(path, chosen, hint)
+        cases = _read(path, chosen, hint)
     except FormatError as error:
         raise error.in_file(path) from None
-    return Cases(X, None if y is None or chosen.label == "none" else hint.labels(y.tolist()), ids)
+    if cases.y is None or chosen.label == "none":
+        return cases._replace(y=None)
+    return cases._replace(y=hint.labels(cases.y.tolist()))
 
 
 def _read(path: Path, options: ReadingOptions, hint: Hint) -> Cases:

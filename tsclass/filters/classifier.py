@@ -67,7 +67,7 @@ class RecurrenceFilterClassifier(SeriesClassifier):
             check_choice("each of images", image, IMAGES)
         rng = make_rng(self.random_state)
         self._learn_scales(series)
-        self._draw_features(series.take(pooling.draw_bias_cases(len(series), rng)), rng)
+        self._draw_features(pooling.draw_bias_sample(series, rng), rng)
 
         n_parts, n_classes = math.ceil(len(series) / CASES_PER_PART), len(self.classes_)
         n_trees = self.n_trees and max(self.n_trees // n_parts, _LEAST_TREES_PER_PART)

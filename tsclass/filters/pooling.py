@@ -7,7 +7,6 @@ excess, mean place, longest run) and Hydra (competition within groups of filters
 import numba
 import numpy as np
 
-from tsclass.filters.bands import TAPS, draw_band
 from tsclass.baselines.lanes import (
     full_like,
     greater,
@@ -20,6 +19,7 @@ from tsclass.baselines.lanes import (
     root,
     store,
 )
+from tsclass.filters.bands import TAPS, draw_band
 from tsclass.series import Series
 
 _LANES, _RIVALS = 16, 8
@@ -45,8 +45,11 @@ def draw_filters(n_bands: int, rng: np.random.Generator) -> np.ndarray:
     return filters
 
 
-def draw_bias_cases(n_cases: int, rng: np.random.Generator) -> np.ndarray:
-    return rng.choice(n_cases, min(n_cases, 16 * _CASES_PER_BAND), replace=False)
+def draw_bias_sample(series: Series, rng: np.random.Generator) -> Series:
+    """The series that biases come from: 256, or fewer if they are very long."""
+    affordable = 2**22 * len(series) // len(series.values)
+    count = min(len(series), max(_CASES_PER_BAND, min(256, affordable)))
+    return series.take(rng.choice(len(series), count, replace=False))
 
 
 def set_biases(

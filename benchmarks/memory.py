@@ -1,0 +1,72 @@
+"""Peak memory of the largest jobs, each in a process of its own. Linux only.
+
+python benchmarks/memory.py [JOB ...]
+"""
+
+import resource
+import subprocess
+import sys
+
+import numpy as np
+import psutil
+from shared import print_header, print_row, timed
+
+import tsclass
+from tsclass.experiments.records import Cell
+from tsclass.experiments.worker import run_cell
+from tsclass.methods import settings_for
+
+
+def walks(count, length):
+    rng = np.random.default_rng(0)
+    return rng.standard_normal((count, length)).cumsum(axis=1), np.arange(count) % 7
+
+
+def long_image():
+    """One series of a million points to 50 x 50"""
+    tsclass.RecurrencePlot().fit_transform(walks(1, 1_000_000)[0])
+
+
+def predict_filters():
+    """`rp-filters` predicts 100,000 series of 100 points"""
+    tsclass.make_classifier("rp-filters").fit(*walks(70, 100)).predict(walks(100_000, 100)[0])
+
+
+def predict_resnet():
+    """`rp1-resnet` predicts 100,000 series of 100 points"""
+    model = tsclass.make_classifier("rp1-resnet", epochs=1).fit(*walks(70, 100))
+    model.predict(walks(100_000, 100)[0])
+
+
+def fit_filters():
+    """`rp-filters` trains on 100,000 series of 100 points"""
+    tsclass.make_classifier("rp-filters").fit(*walks(100_000, 100))
+
+
+def largest_cell():
+    """One epoch of `rp1-fcn` at 200 x 200, on as many series as ElectricDevices has"""
+    settings = settings_for("rp1-fcn", {"image__size": 200, "epochs": 1})
+    run_cell(Cell("rp1-fcn", "", "", 0, settings), (*walks(8926, 96), *walks(7711, 96)), "")
+
+
+def many_fits():
+    """200 small network fits in one worker"""
+    settings, held = settings_for("fcn-1d", {"epochs": 1}), []
+    for seed in range(200):
+        run_cell(Cell("fcn-1d", "", "", seed, settings), (*walks(14, 100), *walks(14, 100)), "")
+        held.append(psutil.Process().memory_info().rss / 1e9)
+    return f"; holds {held[9]:.2f} GB after 10 and {held[-1]:.2f} GB after 200"
+
+
+JOBS = (long_image, predict_filters, predict_resnet, fit_filters, largest_cell, many_fits)
+
+if __name__ == "__main__":
+    if len(sys.argv) == 2:
+        job = {job.__name__: job for job in JOBS}[sys.argv[1]]
+        seconds, remark = timed(job)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+        print_row(job.__doc__ + (remark or ""), f"{peak:.2f}", f"{seconds:.0f}")
+    else:
+        print_header("job", "peak (GB)", "seconds")
+        for name in sys.argv[1:] or [job.__name__ for job in JOBS]:
+            subprocess.run([sys.executable, __file__, name], check=True)
