@@ -76,7 +76,7 @@ def _fill(blocks: Blocks, slots: np.ndarray, values: np.ndarray, starts: np.ndar
 def similar_together(series: Series) -> np.ndarray:
     """An order that puts like series in one block, since a block costs what its nearest does."""
     lengths = series.lengths
-    if len(series) <= 64 or lengths.min() < lengths.max():
+    if len(series) <= 16 or lengths.min() < lengths.max():
         return np.argsort(lengths, kind="stable")
     sketches = resample(series, min(_SKETCH_POINTS, lengths[0])).reshape(len(series), -1)
     sketches = sketches - sketches.mean(axis=0)

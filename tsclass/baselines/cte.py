@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
 from tsclass.baselines.blocks import Blocks, aligned, pack
@@ -13,6 +12,7 @@ from tsclass.baselines.lanes import (
     greater,
     if_at_most,
     inlined,
+    kernel,
     lesser,
     load,
     pointer,
@@ -28,6 +28,7 @@ _TOGETHER = 4  # draws that share one pass over a block
 # float32 finds the nearest vectors if no value lies more than this many typical steps from the
 # level: its rounding is then under 1% of a step.
 _STEPS_IN_FLOAT32 = 1e5
+_HUGE = 1e308  # in place of a sum that overflowed
 
 
 class TranslationSearch:
@@ -119,7 +120,7 @@ def _nearest_vectors(
         store(out, k, when[k])
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _search(
     blocks: Blocks, part: int, parts: int, values: np.ndarray, starts: np.ndarray,
     lags: np.ndarray, channels: np.ndarray, offsets: np.ndarray, vectors: np.ndarray,
@@ -163,7 +164,7 @@ def _search(
                     apart += (move[d] - other) ** 2
                     together += (move[d] + other) ** 2
                 # Equation 7 reduces to |V - V'| / |V + V'|. Two orbits at rest agree.
-                lane_values[lane] = apart / together if apart > 0 else 0.0
+                lane_values[lane] = min(apart, _HUGE) / min(together, _HUGE) if apart > 0 else 0.0
             error = root(load(lane_values, 0))
             for k in range(min(draw, upper_middle) + 1):
                 kept = load(smallest, k)

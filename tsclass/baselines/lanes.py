@@ -6,7 +6,9 @@ lanes round exactly as plain Python does. The functions here exist in compiled c
 """
 
 import operator
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -18,7 +20,21 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 
 LANE_BYTES = 64
 
-inlined = numba.njit(forceinline=True, error_model="numpy", no_cpython_wrapper=True)
+inlined: Any = numba.njit(  # type: ignore[call-overload]
+    forceinline=True, error_model="numpy", no_cpython_wrapper=True
+)
+_intrinsic: Any = intrinsic  # its annotations wrongly ask callers for the typing context
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that releases the GIL, and cache it on disk.
+
+    Numba notices edits to the function's own file only. A checksum in its name also retires the
+    cached code when something that it inlines from this package has changed.
+    """
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    function.__qualname__ += f"_{zlib.crc32(sources):08x}"
+    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
 
 
 class Lanes(types.Type):
@@ -120,7 +136,7 @@ least = _operation(
 )
 
 
-@intrinsic
+@_intrinsic
 def pointer(_: Any, array: Any, start: Any) -> Any:
     """The address of `array[start]`. Unlike a slice it has no reference count to keep up."""
 
@@ -135,7 +151,7 @@ def _vector_at(context: Any, builder: Any, lanes: Lanes, address: Any, index: An
     return builder.bitcast(first, context.get_value_type(lanes).as_pointer())
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, address: Any, index: Any) -> Any:
     """The `index`-th run of lanes after a pointer."""
     lanes = Lanes(address.dtype)
@@ -146,7 +162,7 @@ def load(_: Any, address: Any, index: Any) -> Any:
     return lanes(address, types.intp), emit
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, address: Any, index: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _vector_at(context, builder, lanes, *values[:2]), align=4)
@@ -154,7 +170,7 @@ def store(_: Any, address: Any, index: Any, lanes: Any) -> Any:
     return types.void(address, types.intp, lanes), emit
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic(prefer_literal=True)
 def registers(_: Any, like: Any, count: Any) -> Any:
     """Room for a constant number of lanes, which LLVM keeps in registers where it can."""
 

@@ -1,21 +1,8 @@
 """The elastic measures of section 4, each as a recurrence of costs that are never negative.
 
 Rows are the query's points and columns a training series'. A measure is a named tuple of its
-parameters, so Numba compiles and caches the search once for each measure in use. Its methods
-run on lanes:
-
-gap(l1, l2, squared)
-    Chooses the distance between two points.
-step(gap)
-    The cost of skipping a point that lies `gap` from the one before it.
-cell(carried, up, left, gap, row_step, column_step, lag)
-    The total of a cell that is `lag` off the diagonal.
-carry(total, gap)
-    What a cell hands to the next one on its diagonal.
-detour(surplus)
-    A lower bound on the cost to come, when `surplus` more rows than columns are left.
-distance(total, gap, n, m), budget(distance, n, m)
-    The distance that the last cell stands for, and the largest total within a distance.
+parameters, so Numba compiles and caches the search once for each measure in use. It defines
+`cell`, and those methods of `_Recurrence` in which it differs. All of them run on lanes.
 """
 
 from collections.abc import Callable
@@ -26,25 +13,52 @@ from numba.extending import overload
 from tsclass.baselines.lanes import cheaper, greater, if_at_most, inlined, lesser, root
 
 
-class Dtw(NamedTuple):
-    """Dynamic time warping with squared costs, and one square root at the end."""
-
-    unused: float = 0.0  # Numba cannot tell empty named tuples apart
+class _Recurrence:
+    """What the search asks of a measure, with the usual answers."""
 
     def gap(self, l1: Any, l2: Any, squared: Any) -> Any:
+        """Choose the distance between two points."""
         return squared
 
     def step(self, gap: Any) -> Any:
+        """The cost of skipping a point that lies `gap` from the one before it."""
         return gap
+
+    def cell(
+        self, carried: Any, up: Any, left: Any, gap: Any, row_step: Any, column_step: Any, lag: Any
+    ) -> Any:
+        """The total of a cell that is `lag` off the diagonal."""
+        raise NotImplementedError
+
+    def carry(self, total: Any, gap: Any) -> Any:
+        """What a cell hands to the next one on its diagonal."""
+        return total
+
+    def toll(self, gap: Any) -> Any:
+        """A lower bound on what a path pays to pass through a cell."""
+        return 0.0
+
+    def detour(self, surplus: Any) -> Any:
+        """A lower bound on the cost to come, when `surplus` more rows than columns are left."""
+        return 0.0
+
+    def distance(self, total: Any, gap: Any, n: Any, m: Any) -> Any:
+        """The distance that the last of n x m cells stands for."""
+        return total
+
+    def budget(self, distance: Any, n: Any, m: Any) -> Any:
+        """The largest total within `distance`, or a little more."""
+        return distance
+
+
+class Dtw(NamedTuple):
+    """Dynamic time warping with squared costs, and one square root at the end."""
 
     def cell(self, carried: Any, up: Any, left: Any, gap: Any, *_: Any) -> Any:
         return gap + cheaper(cheaper(carried, left), up)
 
-    def carry(self, total: Any, gap: Any) -> Any:
-        return total
-
-    def detour(self, surplus: Any) -> Any:
-        return 0.0
+    def toll(self, gap: Any) -> Any:
+        return gap
 
     def distance(self, total: Any, *_: Any) -> Any:
         return root(total)
@@ -61,10 +75,6 @@ class Lcss(NamedTuple):
     """
 
     squared_epsilon: float
-
-    gap = Dtw.gap
-    step = Dtw.step
-    carry = Dtw.carry
 
     def cell(self, carried: Any, up: Any, left: Any, gap: Any, *_: Any) -> Any:
         diagonal = if_at_most(gap, self.squared_epsilon, carried, carried + 1.0)
@@ -104,24 +114,16 @@ class Twed(NamedTuple):
     def detour(self, surplus: Any) -> Any:
         return abs(surplus) * (self.penalty + self.stiffness)
 
-    def distance(self, total: Any, *_: Any) -> Any:
-        return total
-
-    def budget(self, distance: Any, *_: Any) -> Any:
-        return distance
-
 
 class Msm(NamedTuple):
     """Move-split-merge (Stefan, Athitsos and Das 2013).
 
-    A split or merge of a, between b and c, costs penalty + (|a - b| + |a - c| - |b - c|) / 2.
+    A split or merge of a, beside b and c, costs penalty + (|a - b| + |a - c| - |b - c|) / 2.
     Holding each total less half its own cell's gap cancels the last two terms along any path,
     which leaves a cost that depends on one series alone.
     """
 
     penalty: float
-
-    budget = Twed.budget
 
     def gap(self, l1: Any, l2: Any, squared: Any) -> Any:
         return l1
@@ -150,17 +152,17 @@ Measure = Dtw | Lcss | Twed | Msm
 def _method(name: str) -> Callable[..., Any]:
     """Numba has no methods on named tuples, so `f(measure, ...)` stands for `measure.f(...)`."""
 
-    def call(measure: Any, *arguments: Any) -> Any:
-        return getattr(measure, name)(*arguments)
+    def compiled_only(measure: Any, *arguments: Any) -> Any:
+        raise TypeError("Measures run only in compiled code.")
 
-    @overload(call, strict=False, jit_options={"forceinline": True})
+    @overload(compiled_only, strict=False, jit_options={"forceinline": True})
     def choose(measure: Any, *arguments: Any) -> Any:
-        method = inlined(getattr(measure.instance_class, name))
+        method = inlined(getattr(measure.instance_class, name, getattr(_Recurrence, name)))
         return lambda measure, *arguments: method(measure, *arguments)
 
-    return call
+    return compiled_only
 
 
-gap, step, cell, carry, detour, distance, budget = map(
-    _method, ["gap", "step", "cell", "carry", "detour", "distance", "budget"]
+gap, step, cell, carry, toll, detour, distance, budget = map(
+    _method, ["gap", "step", "cell", "carry", "toll", "detour", "distance", "budget"]
 )

@@ -21,7 +21,7 @@ TSLEARN_METRICS = ("euclid", "dtw", "lcss")
 _AUTO = {"epsilon": 0.25, "penalty": 1.0, "stiffness": 0.001}
 # Squares of data below _TINY may underflow. A power of two lifts it without changing a digit.
 _TINY, _LIFT = 1e-100, 2.0**500
-_MATCHES_ONLY_ITSELF = 1e305
+_HUGE = 1e300  # no parameter may be infinite, even when lifted
 
 
 class NearestNeighborClassifier(SeriesClassifier):
@@ -150,15 +150,12 @@ class NearestNeighborClassifier(SeriesClassifier):
             series = Series(series.values * self.lift_, series.starts, series.n_channels)
         if self.metric == "euclid":
             return Series.from_array(resample(series, self.n_features_in_))
-        if self.metric == "lcss" and self.engine == "auto":
-            values = np.insert(series.values, series.channel_starts().ravel(), _MATCHES_ONLY_ITSELF)
-            return Series(values, series.starts + np.arange(len(series) + 1), series.n_channels)
         return series
 
     def _build_search(self) -> ElasticSearch | TranslationSearch | TslearnSearch:
         train, level = self._prepare(self.train_), self.level_ * self.lift_
         epsilon, penalty, stiffness = (
-            min(value * self.lift_, 1e300)
+            min(value * self.lift_, _HUGE)
             for value in (self.epsilon_, self.penalty_, self.stiffness_)
         )
         radius = None if self.radius is None else int(self.radius)

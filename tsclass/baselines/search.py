@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-import numba
 import numpy as np
 
 from tsclass.baselines.blocks import Blocks, aligned, pack, similar_together
@@ -12,6 +11,7 @@ from tsclass.baselines.lanes import (
     any_at_most,
     full_like,
     inlined,
+    kernel,
     least,
     load,
     pointer,
@@ -28,6 +28,7 @@ _PROBES = 24  # points compared to rate a block's promise
 _ROUNDING = 2.0**-24  # of float32
 _LARGEST_SCREENED = 1e15  # squares and sums of larger values could overflow float32
 _LONGEST_SCREENED = 100_000  # beyond this, float32's accumulated error rules little out
+_MATCHES_ONLY_ITSELF = 1e305
 
 
 class ElasticSearch:
@@ -38,24 +39,30 @@ class ElasticSearch:
     ) -> None:
         self.measure, self.radius = measure, radius
         order = similar_together(train)
-        self.exact = pack(train, order, np.float64, np.zeros_like(level), 1.0)
+        self.exact = pack(self._marked(train), order, np.float64, np.zeros_like(level), 1.0)
         self.screen = None
         # Rounding could flip any of LCSS's matches, so float32 bounds nothing there.
         if not isinstance(measure, Lcss):
             scale = 2.0 ** -math.frexp(max(spread, *measure, 1e-150))[1]
             self.screen = pack(train, order, np.float32, level, scale)
 
+    def _marked(self, series: Series) -> Series:
+        """The series, after the added first point that LCSS needs."""
+        if not isinstance(self.measure, Lcss):
+            return series
+        values = np.insert(series.values, series.channel_starts().ravel(), _MATCHES_ONLY_ITSELF)
+        return Series(values, series.starts + np.arange(len(series) + 1), series.n_channels)
+
     def nearest(self, queries: Series, with_distances: bool) -> tuple[np.ndarray, np.ndarray]:
         """The first nearest case to each query; distances are exact only if asked for."""
+        queries = self._marked(queries)
         n, m = int(queries.lengths.max()), int(self.exact.longest.max())
         radius = n + m + ROWS if self.radius is None else min(self.radius, n + m + ROWS)
         screen = self.screen if n + m <= _LONGEST_SCREENED else None
         n_blocks = (len(self.exact.cases) + 2 * _GROUP - 1) // (2 * _GROUP)
 
         def search(rows: np.ndarray, part: int, parts: int) -> tuple[np.ndarray, np.ndarray]:
-            candidates = np.zeros((len(rows), n_blocks, 2), np.bool_)
-            candidates[:, part::parts] = True
-            candidates = candidates.reshape(len(rows), -1)
+            candidates = np.tile(np.arange(2 * n_blocks) // 2 % parts == part, (len(rows), 1))
             cases, bounds = np.empty(len(rows), np.int64), np.full(len(rows), np.inf)
             unsettled = np.ones(len(rows), np.bool_)
 
@@ -71,7 +78,7 @@ class ElasticSearch:
                 )  # fmt: skip
 
             if screen is not None:
-                run(screen, self.measure._make(value * screen.scale for value in self.measure))
+                run(screen, type(self.measure)(*(value * screen.scale for value in self.measure)))
                 bounds /= screen.scale
                 unsettled |= with_distances or parts > 1
             if unsettled.any():
@@ -95,7 +102,30 @@ def _promise(measure: Any, channels: Any, x: Any, n: int, y: Any, m: int, like: 
     return least(total)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@inlined
+def _bring_forward(order: Any, promise: Any, count: int) -> None:
+    """Swap the most promising of `count` blocks to the front."""
+    pick = 0
+    for other in range(1, count):
+        if promise[other] < promise[pick]:
+            pick = other
+    order[0], order[pick] = order[pick], order[0]
+    promise[0], promise[pick] = promise[pick], promise[0]
+
+
+@inlined
+def _copy_query(source: Any, n: int, level: np.ndarray, scale: float, x: Any) -> float:
+    """Write a query as (time, channel) in the blocks' units, and return its largest magnitude."""
+    magnitude = 0.0
+    for c in range(len(level)):
+        for t in range(n):
+            value = (source[c * n + t] - level[c]) * scale
+            x[t * len(level) + c] = value
+            magnitude = max(magnitude, abs(value))
+    return magnitude
+
+
+@kernel
 def _search(
     measure: Any, channels: Any, radius: int, squares: bool, blocks: Blocks, values: np.ndarray,
     starts: np.ndarray, rows: np.ndarray, query: np.ndarray, row: np.ndarray, lags: np.ndarray,
@@ -121,14 +151,8 @@ def _search(
     for q in range(len(rows)):
         if not unsettled[q]:
             continue
-        start = starts[rows[q]]
-        n = starts[rows[q] + 1] - start
-        magnitude = 0.0
-        for c in range(n_channels):
-            for t in range(n):
-                value = (values[start * n_channels + c * n + t] - level[c]) * scale
-                x[t * n_channels + c] = value
-                magnitude = max(magnitude, abs(value))
+        n = starts[rows[q] + 1] - starts[rows[q]]
+        magnitude = _copy_query(pointer(values, starts[rows[q]] * n_channels), n, level, scale, x)
 
         count, skipped = 0, False
         for b in range(n_blocks):
@@ -145,17 +169,12 @@ def _search(
 
         bound, best, n_found = bounds[q], len(slot_cases), 0
         # Turn -1 runs a narrow band, which cheaply gives the first block a bound to prune with.
-        narrow = n // 32 + 2
-        rehearse = count > 0 and bound == np.inf and 8 * (narrow + ROWS) < min(n, 2 * radius)
+        narrow = n // 16 + 2
+        rehearse = count > 0 and bound == np.inf and 6 * (narrow + ROWS) < min(n, 2 * radius)
         for turn in range(-1 if rehearse else 0, count):
             place = max(turn, 0)
             if place < _FIRST_BLOCKS:
-                pick = place
-                for other in range(place + 1, count):
-                    if promise[other] < promise[pick]:
-                        pick = other
-                order[place], order[pick] = order[pick], order[place]
-                promise[place], promise[pick] = promise[pick], promise[place]
+                _bring_forward(pointer(order, place), pointer(promise, place), count - place)
             b = order[place]
             slots = range(b * width, min(b * width + width, len(slot_cases)))
             if bound == 0:  # only an earlier case can still win
@@ -172,6 +191,7 @@ def _search(
                 error = 2 * rounding * (magnitude + magnitudes[b]) + 1e-18 + 1e-160 * scale
                 terms = steps * n_channels
                 absolute = error * (math.sqrt(terms) if squares else 2.0 * terms)
+            # The last term covers rounding in the bound itself, and in the sweep's lower bounds.
             reach = (bound + absolute) * (1 + relative + 1e-15 * (steps + 8))
             pair = x, pointer(data, block_starts[b]), scratch, pointer(lags, no_lag)
             distances = sweep(

@@ -40,7 +40,7 @@ def gap_between(
 ) -> Any:  # fmt: skip
     """The gap between point `i` of `a` and point `j` of `b`."""
     if channels is None:
-        difference = _point(a, i, like, a_is_block) - _point(b, j, like, b_is_block)
+        difference = _point(b, j, like, b_is_block) - _point(a, i, like, a_is_block)
         return measures.gap(measure, abs(difference), abs(difference), difference * difference)
     l1 = squared = full_like(like, 0.0)
     for c in range(channels):
@@ -84,11 +84,29 @@ def _lockstep(measure: Any, channels: Any, pair: Any, n: int, lengths: Any, budg
     zero = total = carried = gap = full_like(lengths, 0.0)
     for i in range(n):
         gap = gap_between(measure, channels, x, i, False, y, i, True, far)
-        total = measures.cell(measure, carried, far, far, gap, far, far, zero)
+        total = carried + measures.cell(measure, zero, far, far, gap, far, far, zero)
         carried = measures.carry(measure, total, gap)
         if i % ROWS == ROWS - 1 and not any_at_most(total, budget):
             return far
     return measures.distance(measure, total, gap, n, lengths)
+
+
+@inlined
+def _last_tolls(measure: Any, channels: Any, pair: Any, n: int, m: int, far: Any) -> Any:
+    """A lower bound on the cost of the last strip (after Tan, Petitjean and Webb's LB_Enhanced).
+
+    Every path crosses each of the L-shaped borders around the last cell.
+    """
+    x, y = pair[0], pair[1]
+    total = full_like(far, 0.0)
+    for k in range(1, min(ROWS, n // 4, m) + 1):
+        smallest = gap_between(measure, channels, x, n - k, False, y, m - k, True, far)
+        for t in range(1, k):
+            in_row = gap_between(measure, channels, x, n - k, False, y, m - t, True, far)
+            in_column = gap_between(measure, channels, x, n - t, False, y, m - k, True, far)
+            smallest = cheaper(smallest, cheaper(in_row, in_column))
+        total = total + measures.toll(measure, smallest)
+    return total
 
 
 @inlined
@@ -106,6 +124,11 @@ def sweep(
     budget = measures.budget(measure, full_like(far, bound), n, lengths)
     if radius == 0 and shortest == n == longest:
         return _lockstep(measure, channels, pair, n, lengths, budget)
+    whole_budget = budget  # all but the last strip leave room for what that one must cost
+    if shortest == longest and not any_at_most(far, budget):
+        budget = budget - _last_tolls(measure, channels, pair, n, longest, far)
+        if not any_at_most(full_like(far, 0.0), budget):
+            return far
     # tslearn's band: -radius <= j - i <= radius, widened on one side by the lengths' difference.
     band = (lengths - n) * 0.5, abs(lengths - n) * 0.5 + radius
     lowest, highest = -radius - max(0, n - shortest), radius + max(0, longest - n)
@@ -116,6 +139,8 @@ def sweep(
     first, last, filled = 0, -1, 0
     # The first strip starts above the query, so that the last ends on its last point.
     for top in range(-(-n % ROWS), n, ROWS):
+        if top + ROWS == n:
+            budget = whole_budget
         for r in range(ROWS):
             left[r] = far
             carried[r] = full_like(far, 0.0 if top + r == 0 else np.inf)
@@ -133,10 +158,13 @@ def sweep(
                 store(row, unfilled, far)
             while j < stop:
                 if all_from + ROWS - 1 <= j - top <= all_to:
-                    _column(measure, channels, pair, strip, top, j, band, False)
+                    unclipped_stop = min(stop, top + all_to + 1)
+                    while j < unclipped_stop:
+                        _column(measure, channels, pair, strip, top, j, band, False)
+                        j += 1
                 else:
                     _column(measure, channels, pair, strip, top, j, band, True)
-                j += 1
+                    j += 1
             cheapest = far
             for r in range(ROWS):
                 cheapest = cheaper(cheapest, left[r])

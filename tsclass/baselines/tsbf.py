@@ -117,7 +117,11 @@ class TSBFClassifier(SeriesClassifier):
         trial, final = EFFORTS[self.effort]
         seed = int(make_rng(self.random_state).integers(2**31))
         self.length_ = int(np.median(series.lengths))
-        self.level_, self.spread_ = level_and_spread(series)
+        channels = np.split(resample(series, self.length_), series.n_channels, axis=1)
+        levels, spreads = zip(
+            *(level_and_spread(Series.from_array(c)) for c in channels), strict=True
+        )
+        self.levels_, self.spreads_ = np.vstack(levels), np.vstack(spreads)
         block = self._standardised(series)
         if len(block) == 1:  # a lone series is never out of bag
             block, codes = np.repeat(block, 8, axis=0), np.repeat(codes, 8)
@@ -141,7 +145,7 @@ class TSBFClassifier(SeriesClassifier):
         return probabilities
 
     def _standardised(self, series: Series) -> np.ndarray:
-        """One shift and scale for all series, so that float32 trees resolve raw sensor values."""
+        """One shift and scale a channel, so that float32 trees resolve raw sensor values."""
         with np.errstate(over="ignore"):
-            block = (resample(series, self.length_) - self.level_[:, None]) / self.spread_
+            block = (resample(series, self.length_) - self.levels_) / self.spreads_
         return np.clip(block, -_FAR, _FAR)
