@@ -87,7 +87,7 @@ METHODS: dict[str, Method] = {
     "lcss": _neighbor("LCSS", "lcss", 1e-9, radius=3, epsilon=1.0, engine="auto"),
     "twed": _neighbor("TWED", "twed", 3e-11, radius=None, penalty=1.0, stiffness=0.001),
     "msm": _neighbor("MSM", "msm", 3e-11, radius=None, penalty=1.0),
-    "cte": _neighbor("CTE", "cte", 2e-11, dimension=4, delay=1, draws=20, repeats=5),
+    "cte": _neighbor("CTE", "cte", 2e-11, dimension=4, delay=1, draws=10, repeats=10),
     "tsbf": Method(
         "TSBF",
         {"estimator": "TSBFClassifier", "effort": "bounded"},

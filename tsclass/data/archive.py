@@ -106,11 +106,11 @@ def _read_split(file: ArchiveFile) -> Split:
         raise ValueError(f"{file}: cannot be unzipped: {error}") from None
     try:
         if file.suffix.lower() == ".ts":
-            X, y, _ = read_ts(text)
+            X, y, *_ = read_ts(text)
         elif file.suffix.lower() == ".arff":
-            X, y, _ = read_arff(text)
+            X, y, *_ = read_arff(text)
         else:
-            X, y, _ = read_archive_text(text)
+            X, y, *_ = read_archive_text(text)
         if y is None:
             raise FormatError("it has no labels.")
     except FormatError as error:
