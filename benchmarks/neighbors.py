@@ -25,8 +25,8 @@ from tsclass.parallel import thread_count
 
 # Training series, length and queries, spanning the shapes in the UCR archive.
 SIZES = [
-    (67, 24, 1000), (20, 70, 600), (9000, 96, 500), (1000, 128, 500),
-    (400, 300, 200), (20, 512, 200), (200, 1024, 50), (40, 2709, 30),
+    (67, 24, 1000), (20, 70, 600), (9000, 96, 2000), (1000, 128, 2000),
+    (400, 300, 400), (20, 512, 200), (200, 1024, 200), (40, 2709, 60),
 ]  # fmt: skip
 METRICS = ["dtw", "lcss", "msm", "twed"]
 COSTS = {"epsilon": 0.25, "penalty": 1.0, "stiffness": 0.001}
@@ -50,14 +50,14 @@ def make_series(count, length, seed):
 
 
 def time_ours(metric, train, queries):
-    """Seconds a query, with `fit` included: the best of three runs."""
+    """Seconds a query, with `fit` included: the median of three runs."""
     labels, seconds = np.arange(len(train)), []
     for _ in range(3):
         start = time.perf_counter()
         model = NearestNeighborClassifier(metric, **COSTS).fit(train, labels % 2)
         neighbours = model.kneighbors(queries, return_distance=False)[:, 0]
         seconds.append((time.perf_counter() - start) / len(queries))
-    return min(seconds), neighbours.tolist()
+    return np.median(seconds), neighbours.tolist()
 
 
 def time_peers(pythons, problems, metrics):

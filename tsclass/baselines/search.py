@@ -5,29 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from tsclass.baselines.blocks import Blocks, aligned, pack, similar_together
+from tsclass.baselines.blocks import Blocks, pack, similar_together
 from tsclass.baselines.lanes import (
     LANE_BYTES,
     any_at_most,
-    full_like,
     inlined,
     kernel,
-    least,
     load,
     pointer,
     store,
 )
 from tsclass.baselines.measures import Dtw, Lcss, Measure
+from tsclass.baselines.ordering import next_in_order, promise_of, rehearsal_radius
+from tsclass.baselines.rounding import LARGEST_SCREENED, LONGEST_SCREENED, screening_error
 from tsclass.baselines.sharing import share_out
-from tsclass.baselines.sweep import ROWS, gap_between, sweep
+from tsclass.baselines.sweep import ROWS, sweep, workspace
 from tsclass.series import Series
 
 _GROUP = 8  # slots are ruled out in groups of one float64 block
-_FIRST_BLOCKS = 8  # searched in order of promise, before the rest in their stored order
-_PROBES = 24  # points compared to rate a block's promise
-_ROUNDING = 2.0**-24  # of float32
-_LARGEST_SCREENED = 1e15  # squares and sums of larger values could overflow float32
-_LONGEST_SCREENED = 100_000  # beyond this, float32's accumulated error rules little out
 _MATCHES_ONLY_ITSELF = 1e305
 
 
@@ -58,7 +53,7 @@ class ElasticSearch:
         queries = self._marked(queries)
         n, m = int(queries.lengths.max()), int(self.exact.longest.max())
         radius = n + m + ROWS if self.radius is None else min(self.radius, n + m + ROWS)
-        screen = self.screen if n + m <= _LONGEST_SCREENED else None
+        screen = self.screen if n + m <= LONGEST_SCREENED else None
         n_blocks = (len(self.exact.cases) + 2 * _GROUP - 1) // (2 * _GROUP)
 
         def search(rows: np.ndarray, part: int, parts: int) -> tuple[np.ndarray, np.ndarray]:
@@ -71,9 +66,7 @@ class ElasticSearch:
                 _search(
                     measure, None if queries.n_channels == 1 else queries.n_channels, radius,
                     isinstance(measure, Dtw), blocks, queries.values, queries.starts, rows,
-                    np.zeros((ROWS + n) * queries.n_channels, dtype),
-                    aligned(m * LANE_BYTES // dtype.itemsize, dtype),
-                    np.abs(np.arange(-m - ROWS, n)).astype(dtype), m + ROWS,
+                    np.zeros((ROWS + n) * queries.n_channels, dtype), *workspace(n, m, dtype),
                     candidates, unsettled, cases, bounds,
                 )  # fmt: skip
 
@@ -88,29 +81,6 @@ class ElasticSearch:
         width = min(m, 2 * radius + ROWS + abs(n - m))
         cells = n * width * len(self.exact.cases)
         return share_out(search, len(queries), cells, n_blocks)
-
-
-@inlined
-def _promise(measure: Any, channels: Any, x: Any, n: int, y: Any, m: int, like: Any) -> float:
-    """The least sum of gaps over a few evenly spaced points, of any lane. Less is better."""
-    probes = min(_PROBES, n)
-    x_stride, y_stride = (n << 16) // probes, (m << 16) // probes
-    total = full_like(like, 0.0)
-    for k in range(probes):
-        i, j = k * x_stride >> 16, k * y_stride >> 16
-        total = total + gap_between(measure, channels, x, i, False, y, j, True, like)
-    return least(total)
-
-
-@inlined
-def _bring_forward(order: Any, promise: Any, count: int) -> None:
-    """Swap the most promising of `count` blocks to the front."""
-    pick = 0
-    for other in range(1, count):
-        if promise[other] < promise[pick]:
-            pick = other
-    order[0], order[pick] = order[pick], order[0]
-    promise[0], promise[pick] = promise[pick], promise[0]
 
 
 @inlined
@@ -143,7 +113,7 @@ def _search(
     n_blocks, n_channels = len(longest), len(level)
     width = LANE_BYTES // data.itemsize
     groups = width // _GROUP
-    rounding = _ROUNDING if groups > 1 else 0.0
+    screening = data.itemsize == 4
     promise, at_least = np.empty(n_blocks), np.empty(len(slot_cases))
     order, found = np.empty(n_blocks, np.int64), np.empty(len(slot_cases), np.int64)
     x, scratch = pointer(query, ROWS * n_channels), pointer(row, 0)
@@ -158,24 +128,19 @@ def _search(
         for b in range(n_blocks):
             if not (candidates[q, b * groups] or candidates[q, b * groups + groups - 1]):
                 continue
-            if rounding and magnitude + magnitudes[b] > _LARGEST_SCREENED:
+            if screening and magnitude + magnitudes[b] > LARGEST_SCREENED:
                 skipped = True
                 continue
             candidates[q, b * groups] = candidates[q, b * groups + groups - 1] = False
             y = pointer(data, block_starts[b])
             order[count] = b
-            promise[count] = _promise(measure, channels, x, n, y, shortest[b], like)
+            promise[count] = promise_of(measure, channels, x, n, y, shortest[b], like)
             count += 1
 
         bound, best, n_found = bounds[q], len(slot_cases), 0
-        # Turn -1 runs a narrow band, which cheaply gives the first block a bound to prune with.
-        narrow = n // 16 + 2
-        rehearse = count > 0 and bound == np.inf and 6 * (narrow + ROWS) < min(n, 2 * radius)
-        for turn in range(-1 if rehearse else 0, count):
-            place = max(turn, 0)
-            if place < _FIRST_BLOCKS:
-                _bring_forward(pointer(order, place), pointer(promise, place), count - place)
-            b = order[place]
+        narrow = rehearsal_radius(n, radius) if count and bound == np.inf else 0
+        for turn in range(-1 if narrow else 0, count):  # turn -1 is the rehearsal
+            b = next_in_order(pointer(order, 0), pointer(promise, 0), max(turn, 0), count)
             slots = range(b * width, min(b * width + width, len(slot_cases)))
             if bound == 0:  # only an earlier case can still win
                 earliest = best
@@ -184,13 +149,10 @@ def _search(
                 if earliest == best:
                     continue
             steps = n + longest[b]
-            relative = rounding * (3 * steps + n_channels + 16)
-            absolute = 0.0
-            if rounding:
-                # Each value is off by its rounding, or by what underflows in either precision.
-                error = 2 * rounding * (magnitude + magnitudes[b]) + 1e-18 + 1e-160 * scale
-                terms = steps * n_channels
-                absolute = error * (math.sqrt(terms) if squares else 2.0 * terms)
+            relative = absolute = 0.0
+            if screening:
+                both = magnitude + magnitudes[b]
+                relative, absolute = screening_error(steps, n_channels, both, scale, squares)
             # The last term covers rounding in the bound itself, and in the sweep's lower bounds.
             reach = (bound + absolute) * (1 + relative + 1e-15 * (steps + 8))
             pair = x, pointer(data, block_starts[b]), scratch, pointer(lags, no_lag)
@@ -216,6 +178,6 @@ def _search(
             if at_least[k] <= bound:
                 candidates[q, found[k] // _GROUP] = True
                 rivals += 1
-                if rounding:
+                if screening:
                     best = slot_cases[found[k]]
         unsettled[q], cases[q], bounds[q] = skipped or rivals != 1, best, bound

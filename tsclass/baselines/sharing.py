@@ -7,7 +7,7 @@ import numpy as np
 from tsclass.parallel import for_chunks, thread_count
 
 # A task below the first number of cells is not worth a thread; above the second, Ctrl-C lags.
-_FEWEST_CELLS, _MOST_CELLS = 10**7, 10**10
+_FEWEST_CELLS, _MOST_CELLS = 10**8, 10**10
 _MOST_FLAGS = 2**20  # queries x blocks in one task
 
 Search = Callable[[np.ndarray, int, int], tuple[np.ndarray, np.ndarray]]

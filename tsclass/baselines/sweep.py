@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from tsclass.baselines import measures
+from tsclass.baselines.blocks import aligned
 from tsclass.baselines.lanes import (
+    LANE_BYTES,
     any_at_most,
     cheaper,
     full_like,
@@ -26,6 +28,12 @@ from tsclass.baselines.lanes import (
 ROWS = 8
 # Columns between two tests of whether a strip is still within the budget.
 _STRIDE = 4
+
+
+def workspace(n: int, m: int, dtype: Any) -> tuple[np.ndarray, np.ndarray, int]:
+    """For up to n x m cells: a row of lanes, a table of |i - j|, and where that table has 0."""
+    row = aligned(m * LANE_BYTES // np.dtype(dtype).itemsize, dtype)
+    return row, np.abs(np.arange(-m - ROWS, n)).astype(dtype), m + ROWS
 
 
 @inlined
