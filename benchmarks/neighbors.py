@@ -17,8 +17,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
-from scipy.stats import gmean, zscore
+from scipy.stats import gmean
+from shared import make_series
 
 from tsclass import NearestNeighborClassifier
 from tsclass.parallel import thread_count
@@ -30,23 +30,6 @@ SIZES = [
 ]  # fmt: skip
 METRICS = ["dtw", "lcss", "msm", "twed"]
 COSTS = {"epsilon": 0.25, "penalty": 1.0, "stiffness": 0.001}
-
-
-def make_series(count, length, seed):
-    """Five classes: smooth prototypes, each case warped, bent and noisy, then z-normalised."""
-    rng = np.random.default_rng(seed)
-
-    def smooth(rows, width):
-        return zscore(gaussian_filter1d(rng.standard_normal((rows, length)), width), axis=1)
-
-    prototypes = smooth(5, length / 30)[rng.integers(5, size=count)]
-    clocks = np.exp(0.3 * smooth(count, length / 10)).cumsum(axis=1)
-    warped = [
-        np.interp(clock / clock[-1], np.linspace(0, 1, length), prototype)
-        for clock, prototype in zip(clocks, prototypes, strict=True)
-    ]
-    noise = 0.1 * rng.standard_normal((count, length))
-    return zscore(warped + 0.4 * smooth(count, length / 30) + noise, axis=1)
 
 
 def time_ours(metric, train, queries):
@@ -88,7 +71,7 @@ def main():
     if options.aeon_python:
         pythons["aeon"] = options.aeon_python
     problems = [
-        np.split(make_series(n_train + n_queries, length, seed), [n_train])
+        np.split(make_series(n_train + n_queries, length, seed)[0], [n_train])
         for seed, (n_train, length, n_queries) in enumerate(SIZES)
     ]
     timings = time_peers(pythons, problems, options.metrics)

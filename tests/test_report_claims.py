@@ -16,6 +16,7 @@ from tsclass.report.claims import claims_blocks
 from tsclass.report.document import Grid, to_markdown
 from tsclass.report.figures import rank_drawing, result_drawings
 from tsclass.report.published import RECORDED_SETS, published_elsewhere, published_table, read_rows
+from tsclass.report.readings import readings_blocks
 from tsclass.report.results import Results
 from tsclass.report.scopes import SCOPES
 from tsclass.report.shuffling import shuffling_blocks
@@ -32,10 +33,14 @@ def columns(scores):
     return {f"m{i}": {f"d{j}": x for j, x in enumerate(row)} for i, row in enumerate(scores)}
 
 
-def test_the_committed_page_is_what_the_recorded_runs_give():
-    page = Path(__file__).parents[1] / "docs" / "reproduction.md"
-    assert page.read_text(encoding="utf-8") == to_markdown(claims_blocks(Results(RECORDED))), (
-        "Run: tsclass reproduce claims --recorded --out docs"
+@pytest.mark.parametrize(
+    ("command", "name", "blocks"),
+    [("claims", "reproduction.md", claims_blocks), ("readings", "readings.md", readings_blocks)],
+)
+def test_the_committed_pages_are_what_the_recorded_runs_give(command, name, blocks):
+    page = Path(__file__).parents[1] / "docs" / name
+    assert page.read_text(encoding="utf-8") == to_markdown(blocks(Results(RECORDED))), (
+        f"Run: tsclass reproduce {command} --recorded --out docs"
     )
 
 

@@ -66,7 +66,7 @@ class SeriesEstimator(BaseEstimator):
 
     def _training_series(self, X: Any) -> Series:
         series = as_series(X)
-        vars(self).pop("channel_names_", None)  # of an earlier fit from a file
+        self.__dict__.pop("channel_names_", None)  # of an earlier fit from a file
         self.n_channels_ = series.n_channels
         self.n_features_in_ = int(series.lengths.max())
         self.shortest_ = int(series.lengths.min())

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.spatial.distance import cdist
 
 MAX_DIMENSION = 5
 # Kennel, Brown and Abarbanel's thresholds, and the share of false neighbours that counts as few.
@@ -47,7 +48,7 @@ def false_neighbor_share(rows: np.ndarray, dimension: int, delay: int) -> float:
     """The share of nearest neighbours that part when one more coordinate is added."""
     false = []
     for row, vectors in zip(rows, delay_vectors(rows, dimension + 1, delay), strict=True):
-        squared = sum(np.subtract.outer(column, column) ** 2 for column in vectors.T[:-1])
+        squared = cdist(vectors[:, :-1], vectors[:, :-1], "sqeuclidean")
         np.fill_diagonal(squared, np.inf)
         nearest = squared.argmin(axis=1)
         # The floor keeps rounding error between repeated points from looking like a stretch.

@@ -1,8 +1,10 @@
 """The few building blocks that the networks share. Each works in one or two dimensions."""
 
+from typing import TypeAlias
+
 from tsclass.backend import keras
 
-Tensor = keras.KerasTensor
+Tensor: TypeAlias = keras.KerasTensor
 
 
 def spatial_layer(name: str, x: Tensor) -> type[keras.Layer]:

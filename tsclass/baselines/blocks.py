@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from tsclass.baselines.lanes import LANE_BYTES
+from tsclass.lanes import LANE_BYTES
 from tsclass.resampling import resample
 from tsclass.series import Series
 

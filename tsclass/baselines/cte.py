@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 
 from tsclass.baselines.blocks import Blocks, aligned, pack
-from tsclass.baselines.lanes import (
+from tsclass.baselines.sharing import share_out
+from tsclass.embedding import span
+from tsclass.lanes import (
     LANE_BYTES,
     any_at_most,
     full_like,
@@ -20,8 +22,6 @@ from tsclass.baselines.lanes import (
     root,
     store,
 )
-from tsclass.baselines.sharing import share_out
-from tsclass.embedding import span
 from tsclass.series import Series
 
 _TOGETHER = 4  # draws that share one pass over a block

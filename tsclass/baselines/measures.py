@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from numba.extending import overload
 
-from tsclass.baselines.lanes import cheaper, greater, if_at_most, inlined, lesser, root
+from tsclass.lanes import cheaper, greater, if_at_most, inlined, lesser, root
 
 
 class _Recurrence:

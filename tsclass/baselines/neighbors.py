@@ -77,8 +77,8 @@ class NearestNeighborClassifier(SeriesClassifier):
         stiffness: float | str = "auto",
         dimension: int = 4,
         delay: int = 1,
-        draws: int = 20,
-        repeats: int = 5,
+        draws: int = 10,
+        repeats: int = 10,
         random_state: Any = None,
     ) -> None:
         self.metric = metric

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from tsclass.baselines.lanes import full_like, inlined, least
 from tsclass.baselines.sweep import ROWS, gap_between
+from tsclass.lanes import full_like, inlined, least
 
 _PROBES = 24
 _IN_ORDER = 8  # comparisons made in order of promise, before the rest in their stored order

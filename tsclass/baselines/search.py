@@ -6,7 +6,12 @@ from typing import Any
 import numpy as np
 
 from tsclass.baselines.blocks import Blocks, pack, similar_together
-from tsclass.baselines.lanes import (
+from tsclass.baselines.measures import Dtw, Lcss, Measure
+from tsclass.baselines.ordering import next_in_order, promise_of, rehearsal_radius
+from tsclass.baselines.rounding import LARGEST_SCREENED, LONGEST_SCREENED, screening_error
+from tsclass.baselines.sharing import share_out
+from tsclass.baselines.sweep import ROWS, sweep, workspace
+from tsclass.lanes import (
     LANE_BYTES,
     any_at_most,
     inlined,
@@ -15,11 +20,6 @@ from tsclass.baselines.lanes import (
     pointer,
     store,
 )
-from tsclass.baselines.measures import Dtw, Lcss, Measure
-from tsclass.baselines.ordering import next_in_order, promise_of, rehearsal_radius
-from tsclass.baselines.rounding import LARGEST_SCREENED, LONGEST_SCREENED, screening_error
-from tsclass.baselines.sharing import share_out
-from tsclass.baselines.sweep import ROWS, sweep, workspace
 from tsclass.series import Series
 
 _GROUP = 8  # slots are ruled out in groups of one float64 block

@@ -10,7 +10,7 @@ import numpy as np
 
 from tsclass.baselines import measures
 from tsclass.baselines.blocks import aligned
-from tsclass.baselines.lanes import (
+from tsclass.lanes import (
     LANE_BYTES,
     any_at_most,
     cheaper,

@@ -48,6 +48,11 @@ def add_commands(subparsers: Any) -> None:
     for name, summary in _FROM_RECORDS.items():
         examples = _FROM_RECORDS_EXAMPLES.format(f"reproduce {name}")
         _finish(add_parser(targets, name, summary, examples), "reproduce_records", name)
+    summary = "Run the alternatives to our readings of the first paper, and write readings.md"
+    examples = "examples:\n  tsclass reproduce readings --recorded"
+    readings = add_parser(targets, "readings", summary, examples)
+    _add_run_options(readings)
+    _finish(readings, "reproduce_records", "readings")
     summary = "Write the claims, tables, figures and errata as one HTML file"
     report = add_parser(subparsers, "report", summary, _FROM_RECORDS_EXAMPLES.format("report"))
     _finish(report, "reproduce_records", "report")
@@ -73,13 +78,18 @@ def _add_table_options(parser: argparse.ArgumentParser) -> None:
         help="names from either edition (default: the bundled sets; all with --recorded)",
     )
     add("--methods", metavar="A,B", help="any method ids (default: the table's)")
+    add("--edition", choices=EDITIONS, help="whose splits to use (default: the paper's)")
+    _add_run_options(parser)
+
+
+def _add_run_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add(
         "--data-dir",
         type=user_path,
         metavar="DIR",
         help="your copy of the archive, so that nothing is downloaded (default: $TSCLASS_DATA)",
     )
-    add("--edition", choices=EDITIONS, help="whose splits to use (default: the paper's)")
     add("--jobs", type=positive, metavar="N", help="runs at a time (default: one a core)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 

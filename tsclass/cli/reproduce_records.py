@@ -1,4 +1,4 @@
-"""The commands that only read run records: figures, audit, claims and report."""
+"""The commands that make pages and figures from run records."""
 
 import argparse
 import sys
@@ -39,6 +39,22 @@ def claims(args: argparse.Namespace) -> int:
 
     results = _results(args)
     return _publish(claims_blocks(results), args.out / "reproduction.md", results)
+
+
+def readings(args: argparse.Namespace) -> int:
+    from tsclass.experiments.readings import STUDIES
+    from tsclass.report.readings import readings_blocks
+
+    results, failures = _results(args), []
+    if not args.recorded:
+        from tsclass.experiments.runner import run_grid
+
+        cells = [
+            cell for study in STUDIES for cell in study.cells(args.seeds or 1, results.changes)
+        ]
+        where = {"data_dir": args.data_dir, "jobs": args.jobs, "scheduler": args.scheduler}
+        failures = run_grid(cells, args.out / "records", **where).failures
+    return _publish(readings_blocks(results), args.out / "readings.md", results) or bool(failures)
 
 
 def report(args: argparse.Namespace) -> int:

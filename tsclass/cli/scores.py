@@ -98,7 +98,7 @@ def compare(args: argparse.Namespace) -> int:
     else:
         folds, everyone = _folds(train, args), np.arange(len(train.series))
         caption = f"{len(folds)}-fold stratified cross-validation; times are totals over the folds."
-    rows = []
+    rows: list[list[Any]] = []
     for method, model in models.items():
         say(f"Running {method} ...")
         splits = (

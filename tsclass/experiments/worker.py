@@ -34,7 +34,7 @@ def fingerprint(splits: Splits) -> str:
         digest.update(str(case.shape).encode())
         digest.update(np.nan_to_num(case, nan=np.inf) + 0.0)  # one NaN and one zero
     codes = np.unique(np.concatenate([y_train, y_test]), return_inverse=True)[1]
-    digest.update(codes.astype("<i8"))
+    digest.update(codes.astype("<i8").tobytes())
     return digest.hexdigest()[:16]
 
 

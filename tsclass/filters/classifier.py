@@ -190,9 +190,10 @@ class RecurrenceFilterClassifier(SeriesClassifier):
             features, for_trees = self._empty_features(stop - start)
             self._fill_features(series.part(start, stop), features, for_trees)
             scores = linear_scores(features, self.weights_) + self.intercepts_
-            votes = sum(forest_votes(*forest, for_trees, n_classes) for forest in self.forests_)
             logits[start:stop] = self.blend_[0] * scores
-            logits[start:stop] += self.blend_[1] * votes / max(1, len(self.forests_))
+            for nodes, roots in self.forests_:
+                votes = forest_votes(nodes, roots, for_trees, n_classes)
+                logits[start:stop] += self.blend_[1] * votes / len(self.forests_)
 
         self._for_chunks(fill, series, "predicting")
         return logits - logits.mean(axis=1, keepdims=True)

@@ -4,14 +4,17 @@ The ideas are those of MiniRocket (biases from the data, share above the bias), 
 excess, mean place, longest run) and Hydra (competition within groups of filters).
 """
 
-import numba
+from typing import Any
+
 import numpy as np
 
-from tsclass.baselines.lanes import (
+from tsclass.filters.bands import TAPS, draw_band
+from tsclass.lanes import (
     full_like,
     greater,
     if_at_most,
     inlined,
+    kernel,
     lesser,
     load,
     pointer,
@@ -19,7 +22,6 @@ from tsclass.baselines.lanes import (
     root,
     store,
 )
-from tsclass.filters.bands import TAPS, draw_band
 from tsclass.series import Series
 
 _LANES, _RIVALS = 16, 8
@@ -31,8 +33,6 @@ _SUM_VECTORS, _RESPONSE_VECTORS = 8 * _RIVALS, _TILE * _RIVALS
 _CASES_PER_BAND = 16
 # Responses this close differ by rounding error, as they do on a flat stretch.
 _TIE = 1e-5
-
-_kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 
 def draw_filters(n_bands: int, rng: np.random.Generator) -> np.ndarray:
@@ -79,7 +79,7 @@ def _case(values: np.ndarray, starts: np.ndarray, n_channels: int, case: int) ->
     return values[starts[case] * n_channels : starts[case + 1] * n_channels].reshape(n_channels, -1)
 
 
-@_kernel
+@kernel
 def _add_biases(
     values: np.ndarray,
     starts: np.ndarray,
@@ -102,7 +102,10 @@ def _add_biases(
 
 
 @inlined
-def _respond(pixels, taps, first, count, stride, n_places, weights, rival, sums, responses):  # type: ignore[no-untyped-def]
+def _respond(
+    pixels: np.ndarray, taps: np.ndarray, first: int, count: int, stride: int, n_places: int,
+    weights: Any, rival: int, sums: Any, responses: Any,
+) -> None:  # fmt: skip
     """One vector of filters over `count` places, with its running sums in registers."""
     w0, w1, w2 = load(weights, rival), load(weights, 8 + rival), load(weights, 16 + rival)
     w3, w4, w5 = load(weights, 24 + rival), load(weights, 32 + rival), load(weights, 40 + rival)
@@ -137,7 +140,7 @@ def _respond(pixels, taps, first, count, stride, n_places, weights, rival, sums,
 
 
 @inlined
-def _compete(responses, count, pooling, sums):  # type: ignore[no-untyped-def]
+def _compete(responses: Any, count: int, pooling: int, sums: Any) -> None:
     """In each group of eight filters, count the lowest response or add up the highest."""
     won = registers(sums[0], _RIVALS)
     for rival in range(_RIVALS):
@@ -165,7 +168,7 @@ def _compete(responses, count, pooling, sums):  # type: ignore[no-untyped-def]
 
 
 @inlined
-def _summarize(sums, weights, n_steps, pooling, out):  # type: ignore[no-untyped-def]
+def _summarize(sums: Any, weights: Any, n_steps: int, pooling: int, out: Any) -> None:
     """Half of the bands keep one set of four statistics, half the other."""
     for rival in range(_RIVALS):
         at = rival * 8
@@ -183,7 +186,7 @@ def _summarize(sums, weights, n_steps, pooling, out):  # type: ignore[no-untyped
         store(out, 3 * _RIVALS + rival, root(greater(sums[at + _TOP], 0) / n_steps))
 
 
-@_kernel
+@kernel
 def _pool(
     values: np.ndarray,
     starts: np.ndarray,

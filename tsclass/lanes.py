@@ -1,4 +1,4 @@
-"""A Numba type for 64 bytes of floats, so that one expression works on a block of series.
+"""A Numba type for 64 bytes of floats, so that one expression works on many series or filters.
 
 LLVM maps it to one AVX-512 register, or to several narrower ones on any other processor. Numbers
 mix freely with lanes. Only float32 lanes may fuse a multiplication with an addition, so float64
@@ -30,9 +30,10 @@ def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that releases the GIL, and cache it on disk.
 
     Numba notices edits to the function's own file only. A checksum in its name also retires the
-    cached code when something that it inlines from this package has changed.
+    cached code when something that it inlines from its folder or from here has changed.
     """
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    siblings = sorted(Path(function.__code__.co_filename).parent.glob("*.py"))
+    sources = b"".join(path.read_bytes() for path in (Path(__file__), *siblings))
     function.__qualname__ += f"_{zlib.crc32(sources):08x}"
     return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
 
