@@ -111,3 +111,8 @@ def test_a_grid_search_reaches_the_default_image():
     model = ImageClassifier(network="fcn", epochs=1, random_state=0)
     search = GridSearchCV(model, {"image__size": [10, 14]}, cv=2, error_score="raise").fit(X, y)
     assert search.best_estimator_.input_shape_[0] == search.best_params_["image__size"]
+
+
+def test_a_network_too_large_for_memory_is_refused_at_once():
+    with pytest.raises(MemoryError, match="weights of a dense layer need"):
+        build_network(fcn, (20_000, 20_000, 1), 2)

@@ -1,13 +1,11 @@
 """scikit-learn's contract, written once for every transformer and classifier."""
 
-import math
 from collections.abc import Collection
 from numbers import Integral, Real
 from os import PathLike
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import psutil
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state, column_or_1d
 from sklearn.utils.validation import check_is_fitted
@@ -32,17 +30,6 @@ def check_count(
         bounds = f">= {least}" if most == np.inf else f"from {least} to {most}"
         others = "".join(f" or {other!r}" for other in also)
         raise ValueError(f"{name} must be a whole number {bounds}{others}; got {value!r}.")
-
-
-def allocate(shape: tuple[int, ...], dtype: type, what: str) -> np.ndarray:
-    """An empty array, or a refusal where filling it would have the system kill the process."""
-    needed, free = math.prod(shape) * np.dtype(dtype).itemsize, psutil.virtual_memory().available
-    if needed > free:
-        raise MemoryError(
-            f"{what} of shape {shape} need {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB are "
-            "free. Use fewer series at a time, or a smaller size."
-        )
-    return np.empty(shape, dtype)
 
 
 def check_non_negative(name: str, value: object) -> None:

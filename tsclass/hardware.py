@@ -1,8 +1,12 @@
-"""What the processor is, and whether it has bfloat16 arithmetic."""
+"""What the machine has: its processor, bfloat16 arithmetic and free memory."""
 
+import math
 import platform
 from functools import cache
 from pathlib import Path
+
+import numpy as np
+import psutil
 
 
 @cache
@@ -22,3 +26,18 @@ def cpu_name() -> str:
 def cpu_has_bfloat16() -> bool:
     """Elsewhere bfloat16 is emulated, and slower than float32."""
     return not {"avx512_bf16", "amx_bf16"}.isdisjoint(_cpu_facts().get("flags", "").split())
+
+
+def require_memory(needed: int, what: str) -> None:
+    """Refuse at once what would have the system kill the process later."""
+    free = psutil.virtual_memory().available
+    if needed > free:
+        raise MemoryError(
+            f"{what} need {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free. Use a smaller "
+            "size, or fewer series at a time."
+        )
+
+
+def allocate(shape: tuple[int, ...], dtype: type, what: str) -> np.ndarray:
+    require_memory(math.prod(shape) * np.dtype(dtype).itemsize, f"{what} of shape {shape}")
+    return np.empty(shape, dtype)

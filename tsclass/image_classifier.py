@@ -13,14 +13,13 @@ from sklearn.base import clone
 from tsclass.base import (
     SeriesClassifier,
     SeriesTransformer,
-    allocate,
     check_choice,
     check_count,
     check_non_negative,
     make_rng,
 )
 from tsclass.explanation import Explanation, activation_map
-from tsclass.hardware import cpu_has_bfloat16
+from tsclass.hardware import allocate, cpu_has_bfloat16
 from tsclass.levels import learn_level_scales, level_features
 from tsclass.progress import progress_bar
 from tsclass.recurrence import RecurrencePlot

@@ -3,8 +3,11 @@
 from typing import TypeAlias
 
 from tsclass.backend import keras
+from tsclass.hardware import require_memory
 
 Tensor: TypeAlias = keras.KerasTensor
+# The weight itself, its gradient, Adam's two moments, and the temporaries of an update.
+_BYTES_PER_WEIGHT = 32
 
 
 def spatial_layer(name: str, x: Tensor) -> type[keras.Layer]:
@@ -25,4 +28,6 @@ def convolve_and_pool(x: Tensor, filters: int, kernel: int) -> Tensor:
 
 
 def dense_with_dropout(x: Tensor, units: int, rate: float) -> Tensor:
+    n_weights = x.shape[-1] * units
+    require_memory(n_weights * _BYTES_PER_WEIGHT, f"The {n_weights:,} weights of a dense layer")
     return keras.layers.Dropout(rate)(keras.layers.Dense(units, activation="relu")(x))

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numba
 import numpy as np
 
-from tsclass.base import LARGEST_IMAGE, SeriesTransformer, allocate, check_choice, check_count
+from tsclass.base import LARGEST_IMAGE, SeriesTransformer, check_choice, check_count
+from tsclass.hardware import allocate
 from tsclass.parallel import for_chunks
 from tsclass.resampling import resample, resize
 from tsclass.series import Series

@@ -8,12 +8,12 @@ import numpy as np
 from tsclass.base import (
     LARGEST_IMAGE,
     SeriesTransformer,
-    allocate,
     check_choice,
     check_count,
     check_non_negative,
 )
 from tsclass.embedding import delay_vectors, estimate_delay, estimate_dimension, span
+from tsclass.hardware import allocate
 from tsclass.parallel import for_chunks
 from tsclass.resampling import resample, resampling_taps, resize
 from tsclass.series import Series, as_series

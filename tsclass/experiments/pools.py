@@ -100,7 +100,11 @@ class LocalPool:
         if worker is None:
             worker = _Worker(self._threads)
             self._workers.append(worker)
-        worker.latest = worker.executor.submit(function, *args)
+        try:
+            worker.latest = worker.executor.submit(function, *args)
+        except BrokenProcessPool as error:  # it died just now
+            worker.latest = Future()
+            worker.latest.set_exception(error)
         return worker.latest
 
     def close(self) -> None:
@@ -113,11 +117,13 @@ class DaskPool:
 
     def __init__(self, address: str) -> None:
         try:
+            import dask
             from distributed import Client
         except ImportError as error:
             raise ValueError(
                 '--scheduler needs Dask. In the tsclass folder, run: pip install ".[cluster]"'
             ) from error
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"})  # a data set
         self._client = Client(address, timeout=15, set_as_default=False)
         self._executor = self._client.get_executor(pure=False)
 

@@ -72,7 +72,7 @@ READINGS = (
         "epochs with Adam, from 0.002 with cosine decay.",
         "rp1-resnet",
         "pooling after the stem",
-        {"no pooling, at three times the cost": {"network": "fine-resnet"}},
+        {"no pooling, at twice the cost": {"network": "fine-resnet"}},
     ),
     Study(
         "The FCN's image size",

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from tsclass.base import SeriesClassifier, allocate, check_choice, check_count, make_rng
+from tsclass.base import SeriesClassifier, check_choice, check_count, make_rng
 from tsclass.explanation import Explanation, occlusion_relevance
 from tsclass.filters import pooling
 from tsclass.filters.bands import IMAGES, draw_bands
 from tsclass.filters.forest import forest_votes, grow_forest
 from tsclass.filters.intervals import interval_features
 from tsclass.filters.ridge import fit_blend, fit_ridge, linear_scores
+from tsclass.hardware import allocate
 from tsclass.levels import learn_level_scales, mean_and_spread
 from tsclass.parallel import for_chunks, thread_count
 from tsclass.progress import progress_bar
