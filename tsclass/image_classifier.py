@@ -62,9 +62,10 @@ class ImageClassifier(SeriesClassifier):
         Whether the learning rate decays to zero.
     shuffle : bool
         Whether each epoch takes the cases in a new order.
-    centering : "channel" or "pixel"
-        Subtract each channel's mean grey level, or the mean training image. Either way each
-        channel is then divided by its spread.
+    centering : "auto", "channel" or "pixel"
+        Subtract each channel's mean grey level, or the mean training image; each channel is then
+        divided by its spread. "auto" is "channel" for the ResNets and "pixel" for the others,
+        whose dense layers can fail to learn from images that are nearly alike.
     levels : bool
         Also show the network each series' mean and standard deviation, which most images scale
         away. They are left out where they do not vary, as in z-normalised data.
@@ -84,7 +85,7 @@ class ImageClassifier(SeriesClassifier):
         learning_rate: float = 0.002,
         schedule: str = "cosine",
         shuffle: bool = True,
-        centering: str = "channel",
+        centering: str = "auto",
         levels: bool = True,
         precision: str = "auto",
         random_state: Any = None,
@@ -115,7 +116,7 @@ class ImageClassifier(SeriesClassifier):
         check_count("batch_size", self.batch_size, also=("auto",))
         check_non_negative("learning_rate", self.learning_rate)
         check_choice("schedule", self.schedule, ("cosine", "constant"))
-        check_choice("centering", self.centering, ("pixel", "channel"))
+        check_choice("centering", self.centering, ("auto", "channel", "pixel"))
         check_choice("precision", self.precision, ("auto", "float32", "bfloat16"))
 
     def _fit(self, series: Series, codes: np.ndarray) -> None:
@@ -164,7 +165,9 @@ class ImageClassifier(SeriesClassifier):
         cases = np.linspace(0, len(series) - 1, n_cases).astype(int)
         images = self.image_.transform(series.take(cases))
         all_but_channels = tuple(range(images.ndim - 1))
-        averaged = 0 if self.centering == "pixel" else all_but_channels
+        automatic = "channel" if "resnet" in self.network else "pixel"
+        centering = automatic if self.centering == "auto" else self.centering
+        averaged = 0 if centering == "pixel" else all_but_channels
         self.mean_image_[:] = images.mean(axis=averaged, dtype=np.float64)
         images -= self.mean_image_
         spread = np.sqrt(np.square(images).mean(axis=all_but_channels, dtype=np.float64))

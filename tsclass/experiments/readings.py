@@ -91,12 +91,20 @@ READINGS = (
         {"32": {"batch_size": 32}},
     ),
     Study(
-        "Input scaling",
+        "Input scaling for the ResNet",
         "The paper does not say how grey levels enter the network. We standardise them with the "
         "training images.",
         "rp1-resnet",
         "subtract the mean grey level",
         {"subtract the mean image": {"centering": "pixel"}},
+    ),
+    Study(
+        "Input scaling for the FCN",
+        "With only the mean grey level subtracted, the FCN learns nothing on Wine and OliveOil, "
+        "whose series are nearly alike. That is why we subtract the mean image.",
+        "rp1-fcn",
+        "subtract the mean image",
+        {"subtract the mean grey level": {"centering": "channel"}},
     ),
     *(
         Study(

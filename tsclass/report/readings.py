@@ -14,7 +14,8 @@ def readings_blocks(results: Results) -> list[Block]:
         "and the alternatives with nothing else changed. Accuracies are means over the twelve "
         "pilot sets, which are among the development sets; no other set had a say. A difference "
         "is the row minus the first row, with its 95% interval over sets and Wilcoxon's p. We "
-        "kept a reading unless an alternative was better with p under 0.05.",
+        "took the best reading of m and tau and of the input scaling in first runs of one seed. "
+        "Elsewhere we kept our first reading, as no alternative was better with p under 0.05.",
         "`tsclass reproduce readings --recorded` writes this page. Without `--recorded` it makes "
         "the runs first, which takes hours.",
     ]
