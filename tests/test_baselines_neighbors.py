@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tsclass import NearestNeighborClassifier
-from tsclass.baselines import sharing
+from tsclass.baselines import search, sharing
 
 
 def in_band(i, j, n, m, radius):
@@ -133,6 +133,20 @@ def test_pruning_never_changes_the_neighbour(metric, problem):
     np.testing.assert_array_equal(model.predict(queries), alone.argmin(axis=1))
 
 
+@pytest.mark.parametrize("metric", ["euclid", "dtw", "twed", "msm"])
+@settings(max_examples=150)
+@given(problems(list(KINDS), 70, [1, 2, 9, 24, 130, 200]))
+def test_queries_in_the_lanes_find_the_same_neighbours(metric, problem):
+    cases, more, radius, unit = problem
+    train, queries = cases[::3] + cases[-3:], cases + more
+    model, results = fitted(train, metric, radius, penalty=unit, stiffness=unit / 64), []
+    for is_crowd in (False, True):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(search, "_is_crowd", lambda *_, answer=is_crowd: answer)
+            results.append([model.predict(queries), *model.kneighbors(queries)])
+    np.testing.assert_equal(*results)
+
+
 @pytest.mark.parametrize("metric", ["euclid", "dtw", "lcss", "twed", "msm", "cte"])
 @pytest.mark.parametrize(("fewest", "most"), [(1, 10**10), (1, 1000)])
 def test_dividing_the_work_changes_nothing(metric, fewest, most, monkeypatch):
@@ -140,7 +154,7 @@ def test_dividing_the_work_changes_nothing(metric, fewest, most, monkeypatch):
     model = fitted(data[:100], metric, random_state=0)
     whole = np.array(model.kneighbors(data[100:]))
     monkeypatch.setattr(sharing, "_FEWEST_CELLS", fewest)
-    monkeypatch.setattr(sharing, "_MOST_CELLS", most)
+    monkeypatch.setattr(sharing, "MOST_CELLS", most)
     monkeypatch.setattr(sharing, "thread_count", lambda: 4)
     np.testing.assert_array_equal(model.kneighbors(data[100:]), whole)
     np.testing.assert_array_equal(model.kneighbors(data[100:101]), whole[:, :1])

@@ -14,6 +14,7 @@ import tsclass
 from tsclass import ImageClassifier, make_classifier
 from tsclass.backend import keras
 from tsclass.fcn import fcn
+from tsclass.resnet import resnet
 from tsclass.training import batch_order, build_network
 
 X, y = waves()
@@ -116,3 +117,9 @@ def test_a_grid_search_reaches_the_default_image():
 def test_a_network_too_large_for_memory_is_refused_at_once():
     with pytest.raises(MemoryError, match="weights of a dense layer need"):
         build_network(fcn, (20_000, 20_000, 1), 2)
+
+
+def test_no_resnet_kernel_is_wider_than_an_axis_of_one_cell():
+    layers = build_network(resnet, (50, 2, 1), 2).layers
+    convolutions = [layer for layer in layers if isinstance(layer, keras.layers.Conv2D)]
+    assert [layer.kernel_size[1] for layer in convolutions] == [3] + [1] * 8

@@ -100,10 +100,6 @@ class SeriesTransformer(TransformerMixin, SeriesEstimator, auto_wrap_output_keys
     def _transform(self, series: Series) -> np.ndarray:
         raise NotImplementedError
 
-    def to_time_axis(self, heat: np.ndarray, case: np.ndarray) -> np.ndarray:
-        """Map a weight per pixel of `case`'s image to a weight per time step of `case`."""
-        raise NotImplementedError
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float32"]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tsclass.base import SeriesTransformer, check_count
-from tsclass.resampling import resample, resize
+from tsclass.resampling import resample
 from tsclass.series import Series
 
 
@@ -31,6 +31,3 @@ class CompressedSeries(SeriesTransformer):
     def _transform(self, series: Series) -> np.ndarray:
         block = resample(series, self.length_).transpose(0, 2, 1)
         return np.clip((block - self.mean_) / self.scale_, -1e30, 1e30).astype(np.float32)
-
-    def to_time_axis(self, heat: np.ndarray, case: np.ndarray) -> np.ndarray:
-        return resize(heat, (case.shape[1],))

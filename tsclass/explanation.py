@@ -1,11 +1,14 @@
-"""What a classifier's `explain` returns, and the two ways of computing it."""
+"""Explanations: a class activation map on the image, and weights on the time axis."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
+from tsclass.base import SeriesClassifier
+from tsclass.progress import progress_bar
 from tsclass.series import Series
 
 
@@ -20,7 +23,7 @@ class Explanation:
     series : (channels, time) array
         The series, without padding and with its gaps filled.
     relevance : (time,) array
-        The weight of each time step.
+        How far `score` falls when the stretch around each time step becomes a straight line.
     image : array
         What the classifier saw, with the channels last.
     heat : array
@@ -42,6 +45,35 @@ class Explanation:
         from tsclass.explanation_figure import draw
 
         return draw(self.label, self.series, self.relevance, self.image, self.heat)
+
+
+class ExplainingClassifier(SeriesClassifier):
+    """A classifier whose probabilities are the softmax of logits, which it can explain."""
+
+    def explain(self, X: Any) -> list[Explanation]:
+        """Explain each series' predicted class, on its image and on the time axis."""
+        series, explanations = self._new_series(X), []
+        with progress_bar(len(series), "explaining") as bar:
+            for case, logits in zip(series, self._logits(series), strict=True):
+                code, score = int(logits.argmax()), float(logits.max())
+                relevance = occlusion_relevance(case, self._logits, code, score)
+                image, heat, bias = self._image_and_heat(case, code, score, relevance)
+                label = self.classes_[code]
+                explanations.append(Explanation(label, case, relevance, image, heat, score, bias))
+                bar.update()
+        return explanations
+
+    def _predict_proba(self, series: Series) -> np.ndarray:
+        return softmax(self._logits(series), axis=1)
+
+    def _logits(self, series: Series) -> np.ndarray:
+        raise NotImplementedError
+
+    def _image_and_heat(
+        self, case: np.ndarray, code: int, score: float, relevance: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """`Explanation`'s image, heat and bias."""
+        raise NotImplementedError
 
 
 def activation_map(
@@ -71,14 +103,15 @@ def activation_map(
 
 
 def occlusion_relevance(
-    case: np.ndarray, logits_of: Callable[[Series], np.ndarray], code: int
+    case: np.ndarray, logits_of: Callable[[Series], np.ndarray], code: int, intact: float
 ) -> np.ndarray:
     """The fall in class `code`'s logit when windows around each time step become straight lines.
 
     Windows span an eighth, a sixteenth and a thirty-second of the series, and overlap by half.
+    This carries a network's map back to the time axis through the image itself. Adding up the map's
+    rows and columns would not: its cells are few, and each sees most of the image.
     """
     length = case.shape[1]
-    intact = logits_of(Series.from_cases([case]))[0, code]
     total, count = np.zeros((2, length))
     for parts in (8, 16, 32):
         width = -(-length // parts)

@@ -7,18 +7,16 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.base import clone
 
 from tsclass.base import (
-    SeriesClassifier,
     SeriesTransformer,
     check_choice,
     check_count,
     check_non_negative,
     make_rng,
 )
-from tsclass.explanation import Explanation, activation_map
+from tsclass.explanation import ExplainingClassifier, activation_map
 from tsclass.hardware import allocate, cpu_has_bfloat16
 from tsclass.levels import learn_level_scales, level_features
 from tsclass.progress import progress_bar
@@ -44,7 +42,7 @@ def _default_image() -> RecurrencePlot:
     return RecurrencePlot(dimension=2, delay=1)
 
 
-class ImageClassifier(SeriesClassifier):
+class ImageClassifier(ExplainingClassifier):
     """Turn each series into an image, and classify the images with a convolutional network.
 
     Parameters
@@ -203,54 +201,41 @@ class ImageClassifier(SeriesClassifier):
         return build_network(body, tuple(self.input_shape_), len(self.classes_), seed, precision)
 
     def _trained_network(self) -> Any:
+        """It returns the logits and the last feature map."""
+        from tsclass.backend import keras
+
         if self not in _trained_networks:
             network = self._build()
             network.set_weights(self.weights_)
-            _trained_networks[self] = network
+            last_map = [layer for layer in network.layers if layer.output.ndim > 2][-1]
+            _trained_networks[self] = keras.Model(network.input, [network.output, last_map.output])
         return _trained_networks[self]
 
-    def _predict_proba(self, series: Series) -> np.ndarray:
+    def _logits(self, series: Series) -> np.ndarray:
         network = self._trained_network()
         logits = np.empty((len(series), len(self.classes_)))
         for rows, part in self._chunks(series, "predicting"):
-            logits[rows] = _in_full_batches(network, self._inputs(part))
-        return softmax(logits, axis=1)
+            outputs = _in_full_batches(network, self._inputs(part))
+            logits[rows] = np.concatenate([batch[0] for batch in outputs])[: len(part)]
+        return logits
 
-    def explain(self, X: Any) -> list[Explanation]:
-        """The class activation map of each series' predicted class, on the image and over time."""
-        series = self._new_series(X)
+    def _image_and_heat(
+        self, case: np.ndarray, code: int, score: float, relevance: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """The class activation map, resized to the image."""
         from tsclass.backend import keras
 
-        network = self._trained_network()
-        last_map = [layer for layer in network.layers if layer.output.ndim > 2][-1]
-        feature_maps = keras.Model(network.input, last_map.output, name="feature_maps")
+        network, series = self._trained_network(), Series.from_cases([case])
         dense = [layer for layer in network.layers if isinstance(layer, keras.layers.Dense)]
-        dense_weights = [weights for layer in dense for weights in layer.get_weights()]
-        explanations = []
-        for _, part in self._chunks(series, "explaining"):
-            inputs, images = self._inputs(part), self.image_.transform(part)
-            logits = _in_full_batches(network, inputs)
-            for index, features in enumerate(_in_full_batches(feature_maps, inputs)):
-                code = int(logits[index].argmax())
-                coarse, bias = activation_map(features, dense_weights, code)
-                heat = resize(coarse, images.shape[1:-1])
-                heat = heat + (coarse.mean() - heat.mean())  # resizing moves the mean slightly
-                explanations.append(
-                    Explanation(
-                        label=self.classes_[code],
-                        series=part[index],
-                        relevance=self.image_.to_time_axis(heat, part[index]),
-                        image=images[index],
-                        heat=heat,
-                        score=float(logits[index, code]),
-                        bias=bias,
-                    )
-                )
-        return explanations
+        features = next(_in_full_batches(network, self._inputs(series)))[1][0]
+        coarse, bias = activation_map(features, self.weights_[-2 * len(dense) :], code)
+        image = self.image_.transform(series)[0]
+        heat = resize(coarse, image.shape[:-1])
+        return image, heat + (coarse.mean() - heat.mean()), bias  # resizing moves the mean a little
 
 
-def _in_full_batches(network: Any, inputs: np.ndarray) -> np.ndarray:
+def _in_full_batches(network: Any, inputs: np.ndarray) -> Iterator[list[np.ndarray]]:
     """One batch shape means one trace, and arithmetic that does not depend on the other cases."""
     n_batches = math.ceil(len(inputs) / _PREDICTION_BATCH)
     batches = np.resize(inputs, (n_batches, _PREDICTION_BATCH, *inputs.shape[1:]))
-    return np.concatenate([network.predict_on_batch(batch) for batch in batches])[: len(inputs)]
+    return map(network.predict_on_batch, batches)

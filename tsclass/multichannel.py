@@ -8,7 +8,7 @@ import numpy as np
 from tsclass.base import LARGEST_IMAGE, SeriesTransformer, check_choice, check_count
 from tsclass.hardware import allocate
 from tsclass.parallel import for_chunks
-from tsclass.resampling import resample, resize
+from tsclass.resampling import resample
 from tsclass.series import Series
 
 if TYPE_CHECKING:
@@ -75,15 +75,6 @@ class ValueChangeImage(SeriesTransformer):
         for_chunks(draw, len(series), 256, "images")
         return images
 
-    def to_time_axis(self, heat: np.ndarray, case: np.ndarray) -> np.ndarray:
-        """Each time step gets the weight of the pixel that it fell on, averaged over channels."""
-        across, down = _PAIRS[self.pair]
-        relevance = np.zeros(case.shape[1])
-        for values in Series.from_cases([case])[0]:
-            rows, columns = _pixels(values, across, down, self.height, self.width)
-            relevance[down:] += heat[rows, columns] / len(case)
-        return relevance
-
 
 @numba.njit(cache=True, nogil=True)
 def _bins(values: np.ndarray, order: int, skip: int, n_bins: int) -> np.ndarray:
@@ -106,13 +97,6 @@ def _bins(values: np.ndarray, order: int, skip: int, n_bins: int) -> np.ndarray:
 
 
 @numba.njit(cache=True, nogil=True)
-def _pixels(
-    values: np.ndarray, across: int, down: int, height: int, width: int
-) -> tuple[np.ndarray, np.ndarray]:
-    return _bins(values, down, down, height), _bins(values, across, down, width)
-
-
-@numba.njit(cache=True, nogil=True)
 def _count(
     values: np.ndarray,
     starts: np.ndarray,
@@ -126,7 +110,7 @@ def _count(
     for case in range(n_cases):
         for channel in range(n_channels):
             row = values[starts[case, channel] : starts[case, channel] + lengths[case]]
-            rows, columns = _pixels(row, across, down, height, width)
+            rows, columns = _bins(row, down, down, height), _bins(row, across, down, width)
             for t in range(len(rows)):
                 counts[case, rows[t], columns[t], channel] += 1
 
@@ -171,9 +155,6 @@ class ReplicatedValues(SeriesTransformer):
         extent = np.where(self.high_ > self.low_, self.high_ - self.low_, 1.0)
         images[:] = ((rows - self.low_) / extent).astype(np.float32)[:, None]
         return images
-
-    def to_time_axis(self, heat: np.ndarray, case: np.ndarray) -> np.ndarray:
-        return resize(heat.mean(axis=0), (case.shape[1],))
 
 
 def cnn(x: "Tensor") -> "Tensor":

@@ -3,6 +3,8 @@
 Threads over chunks, unlike Numba's `prange`, answer Ctrl-C, show progress and survive a fork.
 """
 
+import math
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -22,15 +24,21 @@ def for_chunks(work: Callable[[int, int], object], total: int, chunk: int, what:
         work(0, total)
         return
 
-    def run(start: int) -> int:
-        stop = min(start + chunk, total)
-        work(start, stop)
-        return stop - start
+    starts, stopped = iter(range(0, total, chunk)), threading.Event()
 
-    pool = ThreadPoolExecutor(thread_count())
-    try:
-        with progress_bar(total, what) as bar:
-            for done in pool.map(run, range(0, total, chunk)):
-                bar.update(done)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    def take_chunks() -> None:
+        try:
+            while not stopped.is_set() and (start := next(starts, None)) is not None:
+                stop = min(start + chunk, total)
+                work(start, stop)
+                bar.update(stop - start)
+        finally:
+            stopped.set()  # nothing is left, or there was an error or Ctrl-C
+
+    # This thread works too, so a job of milliseconds does not wait for others to wake.
+    n_helpers = min(thread_count(), math.ceil(total / chunk)) - 1
+    with progress_bar(total, what) as bar, ThreadPoolExecutor(max(1, n_helpers)) as pool:
+        helpers = [pool.submit(take_chunks) for _ in range(n_helpers)]
+        take_chunks()
+        for helper in helpers:
+            helper.result()

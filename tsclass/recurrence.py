@@ -15,7 +15,7 @@ from tsclass.base import (
 from tsclass.embedding import delay_vectors, estimate_delay, estimate_dimension, span
 from tsclass.hardware import allocate
 from tsclass.parallel import for_chunks
-from tsclass.resampling import resample, resampling_taps, resize
+from tsclass.resampling import resample, resampling_taps
 from tsclass.series import Series, as_series
 
 LONGEST_PLOTTED = 8192
@@ -129,22 +129,6 @@ class RecurrencePlot(SeriesTransformer):
         chunk = max(1, 2**22 // (self.length_**2 * series.n_channels))
         for_chunks(draw, len(series), min(chunk, 256), "images")
         return images
-
-    def to_time_axis(self, heat: np.ndarray, case: np.ndarray) -> np.ndarray:
-        """Each time step gets the mean weight of the cells that were computed from it."""
-        n = self.length_ - span(self.dimension_, self.delay_) + 1
-        cells = resize(heat, (n, n))
-        i, j = np.indices((n, n))
-        is_raw = (j > i) & (self.variant == "rp1")
-        shift = self.delay_ * (self.raw_layout == "shifted")
-        total, count = np.zeros((2, self.length_))
-        sources = [((j + i * shift)[is_raw] % self.length_, cells[is_raw])]
-        for offset in np.arange(self.dimension_) * self.delay_:
-            sources += [(axis[~is_raw] + offset, cells[~is_raw]) for axis in (i, j)]
-        for time, weights in sources:
-            total += np.bincount(time, weights, self.length_)
-            count += np.bincount(time, minlength=self.length_)
-        return resize(total / np.maximum(count, 1), (case.shape[1],))
 
 
 def cross_recurrence_plot(

@@ -14,7 +14,7 @@ _MOMENTUM = 0.9
 
 def resnet(x: Tensor, *, pool_stem: bool = True) -> Tensor:
     """A strided stem with max pooling, three residual blocks and global average pooling."""
-    x = spatial_layer("Conv", x)(_WIDTHS[0], 3, strides=2, padding="same", use_bias=False)(x)
+    x = _convolve(x, _WIDTHS[0], kernel=3, stride=2)
     x = keras.layers.ReLU()(_normalize(max_pool(x) if pool_stem else x))
     for width in _WIDTHS:
         x = _residual_block(x, width)
@@ -28,15 +28,17 @@ def fine_resnet(x: Tensor) -> Tensor:
 
 def _residual_block(x: Tensor, width: int) -> Tensor:
     stride = 1 if x.shape[-1] == width else 2
-    residual = keras.layers.ReLU()(_convolve(x, width, kernel=3, stride=stride))
-    residual = _convolve(residual, width, kernel=3, stride=1)
-    shortcut = x if stride == 1 else _convolve(x, width, kernel=1, stride=stride)
+    residual = keras.layers.ReLU()(_normalize(_convolve(x, width, kernel=3, stride=stride)))
+    residual = _normalize(_convolve(residual, width, kernel=3, stride=1))
+    shortcut = x if stride == 1 else _normalize(_convolve(x, width, kernel=1, stride=stride))
     return keras.layers.ReLU()(keras.layers.Add()([residual, shortcut]))
 
 
 def _convolve(x: Tensor, width: int, kernel: int, stride: int) -> Tensor:
-    convolution = spatial_layer("Conv", x)(width, kernel, stride, padding="same", use_bias=False)
-    return _normalize(convolution(x))
+    # Along an axis of one cell the outer taps see only padding, and oneDNN's bfloat16 gradient for
+    # them is garbage.
+    kernels, strides = ([1 if n == 1 else size for n in x.shape[1:-1]] for size in (kernel, stride))
+    return spatial_layer("Conv", x)(width, kernels, strides, padding="same", use_bias=False)(x)
 
 
 def _normalize(x: Tensor) -> Tensor:

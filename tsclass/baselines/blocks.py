@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from tsclass.lanes import LANE_BYTES
+from tsclass.lanes import LANE_BYTES, inlined
 from tsclass.resampling import resample
 from tsclass.series import Series
 
+GROUP = 8  # slots are ruled out in groups of one float64 block
 _SKETCH_POINTS = 32
 
 
@@ -73,6 +74,18 @@ def _fill(blocks: Blocks, slots: np.ndarray, values: np.ndarray, starts: np.ndar
         blocks.magnitudes[block] = magnitude
 
 
+@inlined
+def copy_query(source: Any, n: int, level: np.ndarray, scale: float, x: Any) -> float:
+    """Write a query as (time, channel) in the blocks' units, and return its largest magnitude."""
+    magnitude = 0.0
+    for c in range(len(level)):
+        for t in range(n):
+            value = (source[c * n + t] - level[c]) * scale
+            x[t * len(level) + c] = value
+            magnitude = max(magnitude, abs(value))
+    return magnitude
+
+
 def similar_together(series: Series) -> np.ndarray:
     """An order that puts like series in one block, since a block costs what its nearest does."""
     lengths = series.lengths
@@ -81,16 +94,47 @@ def similar_together(series: Series) -> np.ndarray:
     sketches = resample(series, min(_SKETCH_POINTS, lengths[0])).reshape(len(series), -1)
     sketches = sketches - sketches.mean(axis=0)
     sketches /= np.abs(sketches).max() or 1.0
-    order = np.arange(len(series))
-    pending = [order]
+    return _bisect(sketches.astype(np.float32))
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _bisect(sketches: np.ndarray) -> np.ndarray:
+    """Halve along the principal axis until each part fits a block."""
+    n, width = sketches.shape
+    order, pending = np.arange(n), [(0, n)]
+    mean, axis, turned = (
+        np.empty(width, np.float32),
+        np.empty(width, np.float32),
+        sketches[0].copy(),
+    )
     while pending:
-        part = pending.pop()
-        if len(part) > 16:
-            centred = sketches[part]
-            centred -= centred.mean(axis=0)
-            # One power iteration from the farthest point comes close to the principal axis.
-            farthest = centred[np.einsum("ij,ij->i", centred, centred).argmax()]
-            part[:] = part[np.argsort(centred @ (centred @ farthest @ centred), kind="stable")]
-            half = (len(part) + 31) // 32 * 16
-            pending += [part[:half], part[half:]]
+        start, stop = pending.pop()
+        part, scores = order[start:stop], np.empty(stop - start, np.float32)
+        mean[:] = 0
+        for case in part:
+            for k in range(width):
+                mean[k] += sketches[case, k]
+        for k in range(width):
+            mean[k] /= len(part)
+            turned[k] = sketches[part[0], k] - mean[k]
+        for _ in range(3):  # power iterations, from the end of the parent's axis
+            size = np.float32(1e-30)
+            for k in range(width):
+                size += abs(turned[k])
+            for k in range(width):
+                axis[k], turned[k] = turned[k] / size, 0
+            for position, case in enumerate(part):
+                score = np.float32(0)
+                for k in range(width):
+                    score += (sketches[case, k] - mean[k]) * axis[k]
+                for k in range(width):
+                    turned[k] += (sketches[case, k] - mean[k]) * score
+                scores[position] = score
+        unsorted = part.copy()
+        for position, source in enumerate(np.argsort(scores, kind="mergesort")):
+            part[position] = unsorted[source]
+        middle = start + (len(part) + 31) // 32 * 16
+        for bounds in ((start, middle), (middle, stop)):
+            if bounds[1] - bounds[0] > 16:
+                pending.append(bounds)
     return order

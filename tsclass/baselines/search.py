@@ -5,24 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from tsclass.baselines.blocks import Blocks, pack, similar_together
+from tsclass.baselines.blocks import GROUP, Blocks, copy_query, pack, similar_together
+from tsclass.baselines.crowd import LANES, screen_crowd
 from tsclass.baselines.measures import Dtw, Lcss, Measure
 from tsclass.baselines.ordering import next_in_order, promise_of, rehearsal_radius
 from tsclass.baselines.rounding import LARGEST_SCREENED, LONGEST_SCREENED, screening_error
-from tsclass.baselines.sharing import share_out
+from tsclass.baselines.sharing import MOST_CELLS, share_out
 from tsclass.baselines.sweep import ROWS, sweep, workspace
 from tsclass.lanes import (
     LANE_BYTES,
     any_at_most,
-    inlined,
     kernel,
     load,
     pointer,
     store,
 )
+from tsclass.parallel import thread_count
 from tsclass.series import Series
 
-_GROUP = 8  # slots are ruled out in groups of one float64 block
 _MATCHES_ONLY_ITSELF = 1e305
 
 
@@ -32,7 +32,7 @@ class ElasticSearch:
     def __init__(
         self, train: Series, measure: Measure, radius: int | None, level: np.ndarray, spread: float
     ) -> None:
-        self.measure, self.radius = measure, radius
+        self.train, self.measure, self.radius = train, measure, radius
         order = similar_together(train)
         self.exact = pack(self._marked(train), order, np.float64, np.zeros_like(level), 1.0)
         self.screen = None
@@ -54,9 +54,16 @@ class ElasticSearch:
         n, m = int(queries.lengths.max()), int(self.exact.longest.max())
         radius = n + m + ROWS if self.radius is None else min(self.radius, n + m + ROWS)
         screen = self.screen if n + m <= LONGEST_SCREENED else None
-        n_blocks = (len(self.exact.cases) + 2 * _GROUP - 1) // (2 * _GROUP)
+        n_blocks = (len(self.exact.cases) + 2 * GROUP - 1) // (2 * GROUP)
 
-        def search(rows: np.ndarray, part: int, parts: int) -> tuple[np.ndarray, np.ndarray]:
+        n_train, channels = len(self.train), None if queries.n_channels == 1 else queries.n_channels
+        cells = n * min(m, 2 * radius + ROWS + abs(n - m)) * n_train
+        is_crowd = screen is not None and _is_crowd(len(queries), n_train, cells)
+        order = similar_together(queries) if is_crowd else np.arange(len(queries))
+        squares = isinstance(self.measure, Dtw)
+
+        def search(places: np.ndarray, part: int, parts: int) -> tuple[np.ndarray, np.ndarray]:
+            rows = order[places]
             candidates = np.tile(np.arange(2 * n_blocks) // 2 % parts == part, (len(rows), 1))
             cases, bounds = np.empty(len(rows), np.int64), np.full(len(rows), np.inf)
             unsettled = np.ones(len(rows), np.bool_)
@@ -64,35 +71,37 @@ class ElasticSearch:
             def run(blocks: Blocks, measure: Any) -> None:
                 dtype = blocks.values.dtype
                 _search(
-                    measure, None if queries.n_channels == 1 else queries.n_channels, radius,
-                    isinstance(measure, Dtw), blocks, queries.values, queries.starts, rows,
-                    np.zeros((ROWS + n) * queries.n_channels, dtype), *workspace(n, m, dtype),
+                    measure, channels, radius, squares, blocks, queries.values, queries.starts,
+                    rows, np.zeros((ROWS + n) * queries.n_channels, dtype), *workspace(n, m, dtype),
                     candidates, unsettled, cases, bounds,
                 )  # fmt: skip
 
             if screen is not None:
-                run(screen, type(self.measure)(*(value * screen.scale for value in self.measure)))
+                scaled = type(self.measure)(*(value * screen.scale for value in self.measure))
+                if is_crowd:
+                    crowd = pack(queries, rows, np.float32, screen.level, screen.scale)
+                    screen_crowd(
+                        scaled, channels, radius, squares, crowd, self.train.values,
+                        self.train.starts, screen.cases, *workspace(m, n, np.float32),
+                        candidates, unsettled, cases, bounds,
+                    )  # fmt: skip
+                else:
+                    run(screen, scaled)
                 bounds /= screen.scale
                 unsettled |= with_distances or parts > 1
             if unsettled.any():
                 run(self.exact, self.measure)
             return cases, bounds
 
-        width = min(m, 2 * radius + ROWS + abs(n - m))
-        cells = n * width * len(self.exact.cases)
-        return share_out(search, len(queries), cells, n_blocks)
+        found = share_out(search, len(queries), cells, n_blocks, LANES if is_crowd else 1)
+        places = np.argsort(order)
+        return found[0][places], found[1][places]
 
 
-@inlined
-def _copy_query(source: Any, n: int, level: np.ndarray, scale: float, x: Any) -> float:
-    """Write a query as (time, channel) in the blocks' units, and return its largest magnitude."""
-    magnitude = 0.0
-    for c in range(len(level)):
-        for t in range(n):
-            value = (source[c * n + t] - level[c]) * scale
-            x[t * len(level) + c] = value
-            magnitude = max(magnitude, abs(value))
-    return magnitude
+def _is_crowd(n_queries: int, n_train: int, cells: int) -> bool:
+    """Whether the queries should take the lanes: they are many, and not too short to be packed."""
+    are_many = n_queries >= max(1.5 * n_train, LANES * thread_count()) and n_train <= 8 * LANES
+    return are_many and 10_000 * n_train <= cells <= MOST_CELLS // LANES
 
 
 @kernel
@@ -112,7 +121,7 @@ def _search(
     )
     n_blocks, n_channels = len(longest), len(level)
     width = LANE_BYTES // data.itemsize
-    groups = width // _GROUP
+    groups = width // GROUP
     screening = data.itemsize == 4
     promise, at_least = np.empty(n_blocks), np.empty(len(slot_cases))
     order, found = np.empty(n_blocks, np.int64), np.empty(len(slot_cases), np.int64)
@@ -122,7 +131,7 @@ def _search(
         if not unsettled[q]:
             continue
         n = starts[rows[q] + 1] - starts[rows[q]]
-        magnitude = _copy_query(pointer(values, starts[rows[q]] * n_channels), n, level, scale, x)
+        magnitude = copy_query(pointer(values, starts[rows[q]] * n_channels), n, level, scale, x)
 
         count, skipped = 0, False
         for b in range(n_blocks):
@@ -176,7 +185,7 @@ def _search(
         rivals = 0
         for k in range(n_found):
             if at_least[k] <= bound:
-                candidates[q, found[k] // _GROUP] = True
+                candidates[q, found[k] // GROUP] = True
                 rivals += 1
                 if screening:
                     best = slot_cases[found[k]]

@@ -7,25 +7,30 @@ import numpy as np
 from tsclass.parallel import for_chunks, thread_count
 
 # A task below the first number of cells is not worth a thread; above the second, Ctrl-C lags.
-_FEWEST_CELLS, _MOST_CELLS = 10**8, 10**10
+_FEWEST_CELLS, MOST_CELLS = 2 * 10**7, 10**10
 _MOST_FLAGS = 2**20  # queries x blocks in one task
 
 Search = Callable[[np.ndarray, int, int], tuple[np.ndarray, np.ndarray]]
 
 
 def share_out(
-    search: Search, n_queries: int, cells: int, n_blocks: int
+    search: Search, n_queries: int, cells: int, n_blocks: int, together: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
     """The first nearest case to each query, and its distance; one query takes about `cells`.
 
     `search(queries, part, parts)` gives both among every `parts`-th block from `part`. Blocks are
-    divided only where there are too few queries for the cores, or one query takes too long.
+    divided only where there are too few queries for the cores, or one query takes too long. A task
+    has a multiple of `together` queries.
     """
     threads = thread_count()
     to_fill_cores = min(threads // n_queries, cells // _FEWEST_CELLS)
-    parts = min(max(1, to_fill_cores, cells // _MOST_CELLS), n_blocks)
-    chunk = max(n_queries // (8 * threads), _FEWEST_CELLS // cells)
-    chunk = max(1, min(chunk, _MOST_CELLS // cells, _MOST_FLAGS // n_blocks)) if parts == 1 else 1
+    parts = min(max(1, to_fill_cores, cells // MOST_CELLS), n_blocks)
+    tasks = max(1, min(8 * threads, n_queries * cells // _FEWEST_CELLS))
+    if n_queries * cells > _FEWEST_CELLS:
+        tasks = max(1, tasks // threads) * threads  # so that the cores finish together
+    chunk = -(-n_queries // tasks)
+    chunk = max(1, min(chunk, MOST_CELLS // cells, _MOST_FLAGS // n_blocks)) if parts == 1 else 1
+    chunk = -(-chunk // together) * together
     cases, distances = np.empty(n_queries * parts, np.int64), np.empty(n_queries * parts)
 
     def work(start: int, stop: int) -> None:

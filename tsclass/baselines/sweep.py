@@ -120,12 +120,13 @@ def _last_tolls(measure: Any, channels: Any, pair: Any, n: int, m: int, far: Any
 @inlined
 def sweep(
     measure: Any, channels: Any, pair: Any, n: int, lengths: Any, shortest: int, longest: int,
-    radius: int, bound: float,
+    radius: int, bound: Any,
 ) -> Any:  # fmt: skip
     """Distances from a query of `n` points; any that exceed `bound` may come out too large.
 
-    Only the columns in which some lane can still finish within `bound` are filled, and the block
-    is abandoned when none is left (as in Herrmann and Webb's EAPruned, 2021).
+    `bound` is a number, or has a lane for each series. Only the columns in which some lane can
+    still finish within it are filled, and the block is abandoned when none is left (as in
+    Herrmann and Webb's EAPruned, 2021).
     """
     x, y, row, _ = pair
     far = full_like(lengths, np.inf)

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
-from tsclass.base import SeriesClassifier, check_choice, check_count, make_rng
-from tsclass.explanation import Explanation, occlusion_relevance
+from tsclass.base import check_choice, check_count, make_rng
+from tsclass.explanation import ExplainingClassifier
 from tsclass.filters import pooling
 from tsclass.filters.bands import IMAGES, draw_bands
 from tsclass.filters.forest import forest_votes, grow_forest
@@ -29,7 +28,7 @@ _LEAST_TREES_PER_PART = 50
 _POINTS_PER_CHUNK = 2**16
 
 
-class RecurrenceFilterClassifier(SeriesClassifier):
+class RecurrenceFilterClassifier(ExplainingClassifier):
     """Fixed random filters over bands of recurrence images, ridge regression, and trees.
 
     This is our extension, not a method of either paper; docs/filters.md describes it. It needs no
@@ -199,34 +198,11 @@ class RecurrenceFilterClassifier(SeriesClassifier):
         self._for_chunks(fill, series, "predicting")
         return logits - logits.mean(axis=1, keepdims=True)
 
-    def _predict_proba(self, series: Series) -> np.ndarray:
-        return softmax(self._logits(series), axis=1)
-
-    def explain(self, X: Any) -> list[Explanation]:
-        """How far each series' score falls where a stretch of it is replaced by a straight line.
-
-        The image is the series' recurrence plot, and a pixel's weight is that of its two times.
-        """
-        series = self._new_series(X)
+    def _image_and_heat(
+        self, case: np.ndarray, code: int, score: float, relevance: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """The series' recurrence plot, on which a pixel has the mean weight of its two times."""
         plot = RecurrencePlot("rp", 100, dimension=1, delay=1)
-        explanations = []
-        with progress_bar(len(series), "explaining") as bar:
-            for case, logits in zip(series, self._logits(series), strict=True):
-                code = int(logits.argmax())
-                relevance = occlusion_relevance(case, self._logits, code)
-                coarse = resize(relevance, (plot.size,))
-                heat = np.add.outer(coarse, coarse) / 2
-                image, score = plot.fit_transform([case])[0], float(logits[code])
-                explanations.append(
-                    Explanation(
-                        self.classes_[code],
-                        case,
-                        relevance,
-                        image,
-                        heat,
-                        score,
-                        score - heat.mean(),
-                    )
-                )
-                bar.update()
-        return explanations
+        coarse = resize(relevance, (plot.size,))
+        heat = np.add.outer(coarse, coarse) / 2
+        return plot.fit_transform([case])[0], heat, score - float(heat.mean())
