@@ -9,13 +9,13 @@ from report_records import as_printed, record
 from scikit_posthocs import posthoc_nemenyi_friedman
 
 from tsclass import load_dataset
-from tsclass.data.catalogue import DEVELOPMENT_SETS
+from tsclass.data.catalogue import DEVELOPMENT_SETS, RECORDED_SETS
 from tsclass.experiments.records import write_record
 from tsclass.report.audit import audit_blocks
 from tsclass.report.claims import claims_blocks
 from tsclass.report.document import Grid, to_markdown
 from tsclass.report.figures import rank_drawing, result_drawings
-from tsclass.report.published import RECORDED_SETS, published_elsewhere, published_table, read_rows
+from tsclass.report.published import published_elsewhere, published_table, read_rows
 from tsclass.report.readings import readings_blocks
 from tsclass.report.results import Results
 from tsclass.report.scopes import SCOPES

@@ -6,13 +6,13 @@ import sys
 from pathlib import Path
 
 from tsclass.cli.reproduce import changed_settings
-from tsclass.data.catalogue import BUNDLED_SETS, find_dataset
+from tsclass.data.catalogue import BUNDLED_SETS, UNRECORDED_SETS, find_dataset
 from tsclass.data.locate import find_splits
 from tsclass.experiments.records import Cell
 from tsclass.methods import METHODS, find_method, settings_for
 from tsclass.report.comparison import Comparison
 from tsclass.report.document import Bullets, count, to_text
-from tsclass.report.published import UNRECORDED_SETS, PublishedTable, published_table
+from tsclass.report.published import PublishedTable, published_table
 from tsclass.report.results import Results
 from tsclass.report.tables import default_methods, table_blocks, write_table_files
 from tsclass.resources import RECORDED

@@ -82,6 +82,10 @@ HOMENDA_SETS = (
     "HouseTwenty", "JapaneseVowels", "Plane", "RefrigerationDevices",
 )  # fmt: skip
 
+# We have no copy of these two, so no recorded run.
+UNRECORDED_SETS = ("StarLightCurves", "yoga")
+RECORDED_SETS = tuple(name for name in NAKANO_SETS if name not in UNRECORDED_SETS)
+
 # The only sets on which any setting is chosen. The pilot is the small ones among them.
 PILOT_SETS = (
     "BeetleFly", "Beef", "ArrowHead", "OliveOil", "Lighting7", "ShapeletSim", "ToeSegmentation1",

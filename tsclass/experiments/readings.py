@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tsclass.data.catalogue import DEVELOPMENT_SETS, PILOT_SETS
+from tsclass.data.catalogue import DEVELOPMENT_SETS, PILOT_SETS, RECORDED_SETS
 from tsclass.experiments.records import Cell
 from tsclass.methods import settings_for
 
@@ -105,6 +105,16 @@ READINGS = (
         "rp1-fcn",
         "subtract the mean image",
         {"subtract the mean grey level": {"centering": "channel"}},
+    ),
+    Study(
+        "CTE's draws",
+        "Equations 8 and 9 leave L and Q open. We took the setting that was most accurate on the "
+        "development sets. This study, on all 83 sets, was run afterwards and chose nothing: it "
+        "shows how far the column moves with a setting that the paper does not give.",
+        "cte",
+        "L = 10, Q = 10",
+        {"L = 100, Q = 1": {"draws": 100, "repeats": 1}},
+        RECORDED_SETS,
     ),
     *(
         Study(

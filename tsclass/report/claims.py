@@ -230,6 +230,18 @@ def _column_means(results: Results) -> list[Block]:
         "difference is ours minus the paper's, on all sets that were run. The printed TSBF column "
         "does not seem to belong to its rows; `tsclass reproduce audit` gives the evidence.",
         Grid(["Method", "Seeds", *map(str.capitalize, SCOPES), *DIFFERENCE_HEADER], rows),
+        *_tsbf_against_bake_off(results),
+    ]
+
+
+def _tsbf_against_bake_off(results: Results) -> list[Block]:
+    ours, theirs = results.column("tsbf"), published_elsewhere()["tsbf"]
+    sets = [name for name in ours if not find_dataset(name).swapped]
+    if not sets:
+        return []
+    return [
+        f"On the {len(sets)} sets with equal splits, our TSBF averages {mean_over(ours, sets):.3f} "
+        f"and that of Bagnall et al. (2017) {mean_over(theirs, sets):.3f}."
     ]
 
 

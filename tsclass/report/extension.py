@@ -1,9 +1,9 @@
 """Our own method, RP filters, against classifiers published since the papers."""
 
-from tsclass.data.catalogue import HOMENDA_SETS
+from tsclass.data.catalogue import HOMENDA_SETS, RECORDED_SETS
 from tsclass.methods import METHODS
 from tsclass.report.document import Block, Grid, Heading
-from tsclass.report.published import RECORDED_SETS, published_elsewhere, published_table
+from tsclass.report.published import published_elsewhere, published_table
 from tsclass.report.results import Results, mean_over, shared_sets
 from tsclass.report.scopes import SCOPES
 from tsclass.report.significance import DIFFERENCE_HEADER, difference, difference_cells

@@ -18,10 +18,6 @@ TITLES = {
 }
 _SUMMARY_ROWS = {"average": "average", "variance": "variance", "win": "wins", "wins": "wins"}
 
-# We have no copy of these two, so no recorded run.
-UNRECORDED_SETS = ("StarLightCurves", "yoga")
-RECORDED_SETS = tuple(name for name in NAKANO_SETS if name not in UNRECORDED_SETS)
-
 
 @dataclass(frozen=True)
 class Erratum:

@@ -11,11 +11,12 @@ def readings_blocks(results: Results) -> list[Block]:
         Heading("Where the first paper is silent", level=1),
         *results.provenance(),
         "Each section gives a gap in Nakano and Chakraborty's text, our reading in the first row, "
-        "and the alternatives with nothing else changed. Accuracies are means over the twelve "
-        "pilot sets, which are among the development sets; no other set had a say. A difference "
-        "is the row minus the first row, with its 95% interval over sets and Wilcoxon's p. We "
-        "took the best reading of m and tau and of the input scaling in first runs of one seed. "
-        "Elsewhere we kept our first reading, as no alternative was better with p under 0.05.",
+        "and the alternatives with nothing else changed. Unless it says otherwise, accuracies are "
+        "means over the twelve pilot sets, which are development sets. A difference is the row "
+        "minus the first row, with its 95% interval over sets and Wilcoxon's p.",
+        "We took the better reading of m and tau, and of the input scaling, in first runs of one "
+        "seed. Elsewhere we kept our first reading, as no alternative that has been run was better "
+        "with p under 0.05.",
         "`tsclass reproduce readings --recorded` writes this page. Without `--recorded` it makes "
         "the runs first, which takes hours.",
     ]
