@@ -6,10 +6,11 @@ python benchmarks/memory.py [JOB ...]
 import resource
 import subprocess
 import sys
+import time
 
 import numpy as np
 import psutil
-from shared import print_header, print_row, timed
+from shared import print_header, print_row
 
 import tsclass
 from tsclass.experiments.records import Cell
@@ -63,10 +64,10 @@ JOBS = (long_image, predict_filters, predict_resnet, fit_filters, largest_cell, 
 if __name__ == "__main__":
     if len(sys.argv) == 2:
         job = {job.__name__: job for job in JOBS}[sys.argv[1]]
-        seconds, remark = timed(job)
+        remark = job()
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-        print_row(job.__doc__ + (remark or ""), f"{peak:.2f}", f"{seconds:.0f}")
+        print_row(job.__doc__ + (remark or ""), f"{peak:.2f}", f"{time.process_time():.0f}")
     else:
-        print_header("job", "peak (GB)", "seconds")
+        print_header("job", "peak (GB)", "CPU seconds")
         for name in sys.argv[1:] or [job.__name__ for job in JOBS]:
             subprocess.run([sys.executable, __file__, name], check=True)

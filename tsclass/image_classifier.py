@@ -124,10 +124,6 @@ class ImageClassifier(ExplainingClassifier):
         self.level_scales_ = learn_level_scales(series) if self.levels else None
         self._learn_standardization(series)
         self.input_shape_ = list(self._inputs(series.part(0, 1)).shape[1:])
-        # float16 halves the memory, and is still finer than the paper's 8-bit grey scale.
-        inputs = allocate((len(series), *self.input_shape_), np.float16, "Training images")
-        for rows, part in self._chunks(series, "images"):
-            inputs[rows] = self._inputs(part)
 
         from tsclass import backend, training
 
@@ -144,7 +140,7 @@ class ImageClassifier(ExplainingClassifier):
         )
         self.final_loss_ = training.train(
             network,
-            inputs,
+            self._training_inputs(series),
             codes,
             order,
             batch_size=self.batch_size_,
@@ -155,6 +151,13 @@ class ImageClassifier(ExplainingClassifier):
         # Softmax ignores what all logits share. Without it, a map shows what sets a class apart.
         self.weights_[-2:] = [w - w.mean(axis=-1, keepdims=True) for w in self.weights_[-2:]]
         _trained_networks.pop(self, None)
+
+    def _training_inputs(self, series: Series) -> np.ndarray:
+        # float16 halves the memory, and is still finer than the paper's 8-bit grey scale.
+        inputs = allocate((len(series), *self.input_shape_), np.float16, "Training images")
+        for rows, part in self._chunks(series, "images"):
+            inputs[rows] = self._inputs(part)
+        return inputs
 
     def _learn_standardization(self, series: Series) -> None:
         """From up to 1,024 evenly spaced cases, so that no float32 copy of all images is needed."""

@@ -89,6 +89,7 @@ def train(
     if schedule == "cosine":
         rate = keras.optimizers.schedules.CosineDecay(rate, steps)
     model = _OnStoredInputs(network, inputs)
+    del inputs  # the model has its own copy
     model.compile(
         keras.optimizers.Adam(rate), keras.losses.SparseCategoricalCrossentropy(from_logits=True)
     )

@@ -11,6 +11,7 @@ from tsclass.cli.case_files import Training, read_file, say, write_csv
 from tsclass.multichannel import ReplicatedValues, ValueChangeImage
 from tsclass.progress import progress_bar
 from tsclass.recurrence import RecurrencePlot
+from tsclass.report.document import count
 from tsclass.saving import load
 
 _INDEX_HEADER = ["file", "id", "label"]
@@ -27,7 +28,7 @@ def _make_folder(folder: Path) -> None:
 def _write_index(folder: Path, rows: list[list[Any]], what: str) -> None:
     with (folder / "index.csv").open("w", encoding="utf-8", newline="") as file:
         write_csv(file, _INDEX_HEADER, rows)
-    say(f"Wrote {len(rows)} {what} to {folder}; index.csv lists them.")
+    say(f"Wrote {count(len(rows), what)} and index.csv to {folder}")
 
 
 def image(args: argparse.Namespace) -> int:
@@ -49,7 +50,7 @@ def image(args: argparse.Namespace) -> int:
                     Image.fromarray(channels[..., channel]).save(args.out / name, compress_level=1)
                     rows.append([name, ids[case], "" if labels is None else labels[case]])
                 bar.update()
-    _write_index(args.out, rows, "images")
+    _write_index(args.out, rows, "image")
     return 0
 
 
@@ -74,5 +75,5 @@ def explain(args: argparse.Namespace) -> int:
                 np.savez(picture.with_suffix(".npz"), relevance=why.relevance, heat=why.heat)
                 rows.append([picture.name, ids[case], why.label])
                 bar.update()
-    _write_index(args.out, rows, "explanations")
+    _write_index(args.out, rows, "explanation")
     return 0
