@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from tsclass.data.catalogue import NAKANO_SETS, PILOT_SETS, find_dataset
+from tsclass.data.catalogue import NAKANO_SETS, PILOT_SETS, UNRECORDED_SETS, find_dataset
 from tsclass.methods import METHODS
 from tsclass.report.comparison import Comparison
 from tsclass.report.document import Block, Bullets, Grid, Heading
 from tsclass.report.extension import extension_blocks
 from tsclass.report.published import (
-    UNRECORDED_SETS,
     category_of,
     errata,
     first_paper_columns,
