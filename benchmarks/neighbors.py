@@ -17,6 +17,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from neighbors_peers import SECONDS
 from scipy.stats import gmean
 from shared import make_series
 
@@ -33,9 +34,9 @@ COSTS = {"epsilon": 0.25, "penalty": 1.0, "stiffness": 0.001}
 
 
 def time_ours(metric, train, queries):
-    """Seconds a query, with `fit` included: the median of three runs."""
+    """Seconds a query, with `fit` included: the median of as many runs as fill a peer's time."""
     labels, seconds = np.arange(len(train)), []
-    for _ in range(3):
+    while len(seconds) < 3 or sum(seconds) * len(queries) < SECONDS:
         start = time.perf_counter()
         model = NearestNeighborClassifier(metric, **COSTS).fit(train, labels % 2)
         neighbours = model.kneighbors(queries, return_distance=False)[:, 0]

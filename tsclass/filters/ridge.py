@@ -9,7 +9,9 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from threadpoolctl import ThreadpoolController
 
+_BLAS = ThreadpoolController().select(user_api="blas")
 # For a Gram matrix whose diagonal averages one.
 _PENALTIES = np.logspace(-3.5, 1, 10, dtype=np.float32)
 # Where the blend starts, for ridge scores and tree votes, and how firmly small sets stay there.
@@ -26,7 +28,11 @@ def fit_ridge(features: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ..
     factor = 1 / ((spread + 0.02 * np.median(spread) + 1e-5) * np.float32(len(spread) ** 0.5))
     features *= factor
     # Adding 1 gives the constant vector, which centring left empty, the known eigenvalue n.
-    eigenvalues, basis = eigh(features @ features.T + 1, overwrite_a=True, driver="evd")
+    gram = features @ features.T + 1
+    # Its threads meet thousands of times, which on a busy machine takes minutes.
+    with _BLAS.limit(limits=1):
+        eigenvalues, basis = eigh(gram, overwrite_a=True, driver="evd")
+    del gram
     projected, squared = basis.T @ (targets - target_mean), basis**2
     trials = []
     for penalty in _PENALTIES:

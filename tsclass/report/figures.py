@@ -11,12 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scikit_posthocs import critical_difference_diagram
 
-from tsclass.data.catalogue import HOMENDA_SETS, NAKANO_SETS
+from tsclass.data.catalogue import HOMENDA_SETS, NAKANO_SETS, RECORDED_SETS
 from tsclass.methods import METHODS
 from tsclass.report.document import count
 from tsclass.report.extension import EXTENSION, PEERS
 from tsclass.report.published import (
-    RECORDED_SETS,
     first_paper_columns,
     published_elsewhere,
     published_table,
