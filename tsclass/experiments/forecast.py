@@ -8,6 +8,8 @@ from tsclass.methods import METHODS
 
 # How many seconds of evidence the uncorrected estimate is worth.
 _PRIOR_SECONDS = 10.0
+# What older cells still count after each new one, so that the forecast follows the machine's load.
+_MEMORY = 0.7
 
 
 def rough_seconds(cell: Cell, n_train: int, n_test: int, length: int) -> float:
@@ -24,8 +26,8 @@ class Forecast:
         self._real: dict[str, float] = defaultdict(float)
 
     def observe(self, method: str, rough: float, real: float) -> None:
-        self._rough[method] += rough
-        self._real[method] += real
+        self._rough[method] = _MEMORY * self._rough[method] + rough
+        self._real[method] = _MEMORY * self._real[method] + real
 
     def seconds_left(self, unfinished: Iterable[tuple[str, float, float]], workers: int) -> float:
         """From each unfinished cell's method, rough seconds and seconds spent on it so far."""
