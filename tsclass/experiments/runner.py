@@ -89,7 +89,8 @@ class _Run:
                 continue
             digest, sizes = fingerprint(splits), (len(splits[1]), len(splits[3]), splits[0][0].size)
             for path, cell in group.items():
-                lock = FileLock(self.folder / ".locks" / f"{cell.method}.{path.stem}", timeout=0)
+                name = f"{edition}.{cell.method}.{path.stem}"
+                lock = FileLock(self.folder / ".locks" / name, timeout=0)
                 task = _Task(cell, splits, digest, rough_seconds(cell, *sizes), lock)
                 if record := task.recorded(self.folder):
                     self.outcome.records.append(record)
