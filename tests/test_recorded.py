@@ -19,7 +19,8 @@ def test_rerunning_a_recorded_cell_gives_the_recorded_result(tmp_path):
     for again in outcome.records:
         recorded = read_record(again, RECORDED)
         assert recorded.data_fingerprint == fingerprint(load_dataset("Trace"))
-        is_same_machine = (again.hardware, again.versions) == (recorded.hardware, recorded.versions)
+        libraries = again.versions | {"tsclass": recorded.versions["tsclass"]}
+        is_same_machine = (again.hardware, libraries) == (recorded.hardware, recorded.versions)
         if is_same_machine or METHODS[again.method].deterministic:
             assert again.predictions == recorded.predictions
             assert again.learned.get("final_loss") == recorded.learned.get("final_loss")
