@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tsclass.data.options import add_reading_options, reading_options
+from tsclass.cli.reading_options import add_reading_options, reading_options
 from tsclass.data.read import read_cases, read_series
 
 X = np.random.default_rng(0).normal(size=(8, 6)).round(4)

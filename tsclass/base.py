@@ -44,6 +44,12 @@ def make_rng(random_state: Any) -> np.random.Generator:
     return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
 
 
+def deal_by_class(codes: np.ndarray, n_parts: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """The cases of each part. Unlike StratifiedKFold, it takes classes of any size in silence."""
+    by_class = np.lexsort([rng.random(len(codes)), codes])
+    return [by_class[part::n_parts] for part in range(n_parts)]
+
+
 class SeriesEstimator(BaseEstimator):
     """Takes `X` in any form that `as_series` accepts.
 

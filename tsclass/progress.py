@@ -1,5 +1,6 @@
-"""Progress bars for long work. The library is silent unless the caller asks for them."""
+"""Notes and progress bars on standard error. Estimators are silent unless the caller asks."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -25,3 +26,7 @@ def progress_bar(total: int, description: str, unit: str = "series") -> tqdm:
     return tqdm(
         total=total, desc=description, unit=f" {unit}", delay=1, leave=False, disable=hidden
     )
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

@@ -20,7 +20,7 @@ def level_and_spread(series: Series) -> tuple[np.ndarray, float]:
     varies = ranges > 0
     if not varies.any():
         return level, float(np.abs(means - level).max()) or 1.0
-    # Dividing by the range first keeps the squares of tiny values from vanishing.
+    # Not `levels.mean_and_spread`: distances must work on values whose squares would vanish.
     deviations = series.values - np.repeat(means.ravel(), np.repeat(lengths, series.n_channels))
     deviations /= np.repeat(np.where(varies, ranges, 1), lengths * series.n_channels)
     variances = np.add.reduceat(deviations**2, series.starts[:-1] * series.n_channels) / lengths

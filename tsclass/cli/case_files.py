@@ -3,15 +3,15 @@
 import argparse
 import csv
 import re
-import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
-from tsclass.data.options import reading_options
+from tsclass.cli.reading_options import reading_options
 from tsclass.data.read import read_cases
+from tsclass.progress import say
 from tsclass.series import Series, as_series
 
 # What a spreadsheet would run as a formula. A lone sign and a plain number are harmless.
@@ -78,7 +78,3 @@ def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]
         [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
         for row in rows
     )
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from tsclass.cli.case_files import CaseFile, Training, read_file, say, write_csv
+from tsclass.cli.case_files import CaseFile, Training, read_file, write_csv
 from tsclass.methods import METHODS, build, find_method, settings_for
+from tsclass.progress import say
 from tsclass.saving import load
 
 

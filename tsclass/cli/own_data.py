@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from tsclass.cli.parsing import add_parser, on_first_use, positive, user_path
-from tsclass.data.options import add_reading_options
+from tsclass.cli.reading_options import add_reading_options
 from tsclass.methods import METHODS
 
 IMAGE_KINDS = ("rp", "rp1", "rp2", "valchng", "replval")

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from tsclass.cli.case_files import Training, read_file, say, write_csv
+from tsclass.cli.case_files import Training, read_file, write_csv
 from tsclass.multichannel import ReplicatedValues, ValueChangeImage
-from tsclass.progress import progress_bar
+from tsclass.progress import progress_bar, say
 from tsclass.recurrence import RecurrencePlot
 from tsclass.report.document import count
 from tsclass.saving import load

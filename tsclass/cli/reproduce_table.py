@@ -1,13 +1,11 @@
 """`tsclass reproduce TABLE`: choose the cells, run or look them up, and show them."""
 
 import argparse
-import os
 import sys
-from pathlib import Path
 
 from tsclass.cli.reproduce import changed_settings
 from tsclass.data.catalogue import BUNDLED_SETS, UNRECORDED_SETS, find_dataset
-from tsclass.data.locate import find_splits
+from tsclass.data.locate import find_splits, users_archive
 from tsclass.experiments.records import Cell
 from tsclass.methods import METHODS, find_method, settings_for
 from tsclass.report.comparison import Comparison
@@ -83,12 +81,8 @@ def _chosen_datasets(args: argparse.Namespace, table: PublishedTable) -> list[st
 
 def _absent_sets(args: argparse.Namespace, datasets: list[str], edition: str) -> list[str]:
     """The sets that "all" may go without: those that the recorded runs go without, too."""
-    folder = args.data_dir or os.environ.get("TSCLASS_DATA")
-    if not folder:
+    if not (root := users_archive(args.data_dir)):
         return []
-    root = Path(folder).expanduser()
-    if not root.exists():
-        raise FileNotFoundError(f"The data folder {root} does not exist.")
     optional = [find_dataset(d) for d in datasets if d in UNRECORDED_SETS and _wants_all(args)]
     return [i.name for i in optional if not find_splits(root, {i.name, i.current_name}, edition)]
 

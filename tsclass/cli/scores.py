@@ -8,9 +8,11 @@ import numpy as np
 from sklearn.base import clone
 from tabulate import tabulate
 
-from tsclass.cli.case_files import CaseFile, Training, read_file, say
+from tsclass.base import deal_by_class
+from tsclass.cli.case_files import CaseFile, Training, read_file
 from tsclass.cli.models import classifiers_for, read_training_file
 from tsclass.data.cases import spelling
+from tsclass.progress import say
 from tsclass.saving import load
 
 
@@ -59,15 +61,14 @@ def evaluate(args: argparse.Namespace) -> int:
 
 
 def _folds(cases: CaseFile, args: argparse.Namespace) -> list[np.ndarray]:
-    """The held-out cases of each fold. Each class is dealt evenly over the folds."""
+    """The held-out cases of each fold."""
     codes, sizes = np.unique(cases.labels, return_inverse=True, return_counts=True)[1:]
     n_folds = min(args.folds, sizes.max())
     if n_folds < 2:
         raise ValueError(
             "Cross-validation needs two folds and two series of a class; or give TEST."
         )
-    by_class = np.lexsort([np.random.default_rng(args.seed).random(len(codes)), codes])
-    return [by_class[fold::n_folds] for fold in range(n_folds)]
+    return deal_by_class(codes, n_folds, np.random.default_rng(args.seed))
 
 
 def _subset(cases: CaseFile, chosen: np.ndarray) -> CaseFile:

@@ -11,7 +11,7 @@ from tsclass.data.archive_formats import read_archive_text, read_arff, read_ts
 from tsclass.data.cases import FormatError, SeriesArrays, as_labels, stack
 from tsclass.data.catalogue import DatasetInfo, check_edition, find_dataset
 from tsclass.data.editions import Split, to_edition
-from tsclass.data.locate import ArchiveFile, bundled_path, find_splits
+from tsclass.data.locate import ArchiveFile, bundled_path, find_splits, users_archive
 
 Dataset = tuple[SeriesArrays, np.ndarray, SeriesArrays, np.ndarray]
 
@@ -43,10 +43,7 @@ def load_dataset(
         `X` is (cases, time), (cases, channels, time), or a list of arrays of unequal length.
     """
     edition = check_edition(edition)
-    data_dir = data_dir or os.environ.get("TSCLASS_DATA")
-    root = Path(data_dir).expanduser() if data_dir else None
-    if root and not root.exists():
-        raise FileNotFoundError(f"The data folder {root} does not exist.")
+    root = users_archive(data_dir)
     try:
         info = find_dataset(name)
     except ValueError:

@@ -1,6 +1,5 @@
 """Runs a grid of cells: skips what is recorded, starts the longest first, and survives faults."""
 
-import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -17,6 +16,7 @@ from tsclass.experiments.forecast import Forecast, in_words, rough_seconds
 from tsclass.experiments.pools import DaskPool, LocalPool, Pool, default_jobs
 from tsclass.experiments.records import Cell, Record, read_record, write_record
 from tsclass.experiments.worker import Splits, fingerprint, run_cell
+from tsclass.progress import say
 
 _QUIET_SECONDS = 60
 
@@ -44,10 +44,6 @@ class _Task:
         return record if record and record.data_fingerprint == self.data_fingerprint else None
 
 
-def _say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
-
-
 def run_grid(
     cells: Iterable[Cell],
     folder: Path,
@@ -55,7 +51,7 @@ def run_grid(
     data_dir: Path | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-    say: Callable[[str], None] = _say,
+    say: Callable[[str], None] = say,
 ) -> Outcome:
     """Make sure that `folder` holds a record of each cell. One failure does not stop the rest."""
     run = _Run(folder, say)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tsclass.base import check_choice, check_count, make_rng
+from tsclass.base import check_choice, check_count, deal_by_class, make_rng
 from tsclass.explanation import ExplainingClassifier
 from tsclass.filters import pooling
 from tsclass.filters.bands import IMAGES, draw_bands
@@ -71,12 +71,11 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
 
         n_parts, n_classes = math.ceil(len(series) / CASES_PER_PART), len(self.classes_)
         n_trees = self.n_trees and max(self.n_trees // n_parts, _LEAST_TREES_PER_PART)
-        by_class = np.lexsort([rng.random(len(codes)), codes])
         held_out = np.zeros((2, len(series), n_classes))
         self.weights_ = np.zeros((n_classes, self._n_features), np.float32)
         self.intercepts_, self.forests_ = np.zeros(n_classes), []
         with progress_bar(len(series), "fitting") as bar:
-            for cases in (by_class[part::n_parts] for part in range(n_parts)):
+            for cases in deal_by_class(codes, n_parts, rng):
                 features, tree_features = self._training_features(series.take(cases))
                 targets = np.eye(n_classes, dtype=np.float32)[codes[cases]]
                 weights, intercepts, held_out[0, cases] = fit_ridge(features, targets)

@@ -68,7 +68,7 @@ def _panels(
     ours = {method: results.column(method) for method in methods}
     sets = shared_sets(*ours.values())
     if len(sets) < FEWEST_SETS:
-        lack = f"all of these methods have been run on only {count(len(sets), 'set')}"
+        lack = f"our runs cover all these methods on {count(len(sets), 'set')}"
         yield f"Published, {len(NAKANO_SETS)} sets ({lack})", paper, list(NAKANO_SETS)
     else:
         yield f"Published, {len(sets)} sets", paper, sets
