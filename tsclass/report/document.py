@@ -116,10 +116,12 @@ def to_latex(blocks: Iterable[Block]) -> str:
             case Heading(text):
                 parts.append(rf"\subsection*{{{_escape_latex(text)}}}")
             case Bullets(items):
-                parts.extend(map(_escape_latex, items))
-            case Grid(header):
-                table = _tabulate(header, _paper_below(block), "latex_longtable")
-                parts.append(f"{{\\scriptsize\\setlength{{\\tabcolsep}}{{2pt}}\n{table}\n}}")
+                lines = "".join(f"\\item{{}} {_escape_latex(item)}\n" for item in items)
+                parts.append(
+                    f"\\begin{{itemize}}\\raggedright\n{lines}\\end{{itemize}}" * bool(items)
+                )
+            case Grid():
+                parts.append(_latex_grid(block))
     return _joined(parts)
 
 
@@ -157,6 +159,26 @@ def _text_grid(grid: Grid) -> str:
         for row in (grid.header, *rows)
     )
     return _tabulate(header, body, "simple")
+
+
+def _latex_grid(grid: Grid) -> str:
+    """A table wider than the text is centred on it. No page ends above an indented line."""
+    stacked = (re.sub(r"(?<=[+,]) ", r"\\\\", _escape_latex(title)) for title in grid.header)
+    header = " & ".join(rf"\shortstack[l]{{{title}}}" for title in stacked)
+    body = ""
+    for row in _paper_below(grid):
+        start = "\\\\*\n\\quad " if row[0].startswith(" ") else "\\\\\n"
+        body += (start if body else "") + " & ".join(_escape_latex(cell.strip()) for cell in row)
+    return "\n".join(
+        [
+            r"{\scriptsize\setlength{\tabcolsep}{2pt}",
+            r"\setlength{\LTleft}{0pt plus 1fil minus 1fil}\setlength{\LTright}{\LTleft}",
+            rf"\begin{{longtable}}{{{'l' * len(grid.header)}}}",
+            rf"\hline\noalign{{\smallskip}} {header} \\ \hline\noalign{{\smallskip}} \endhead",
+            rf"{body} \\ \hline",
+            r"\end{longtable}}",
+        ]
+    )
 
 
 def _paper_below(grid: Grid) -> list[list[str]]:
