@@ -6,6 +6,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.stats import zscore
 
+# The median training set of the first paper.
+USUAL_CASES, USUAL_LENGTH = 200, 300
+
 
 def make_series(count, length, seed):
     """Five classes: smooth prototypes, each case warped, bent and noisy, then z-normalised."""
