@@ -1,8 +1,6 @@
 """The evidence for each erratum. The same as `tsclass reproduce audit`."""
 
-import sys
-
-from tsclass.cli.main import main
+from tsclass.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main(["reproduce", "audit", *sys.argv[1:]]))
+    program("reproduce", "audit")

@@ -1,8 +1,6 @@
 """Table 1 of Homenda, Jastrzebska and Wrzesien. The same as `tsclass reproduce homenda_table1`."""
 
-import sys
-
-from tsclass.cli.main import main
+from tsclass.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main(["reproduce", "homenda_table1", *sys.argv[1:]]))
+    program("reproduce", "homenda_table1")

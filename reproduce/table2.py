@@ -1,8 +1,6 @@
 """Table 2 of Nakano and Chakraborty. The same as `tsclass reproduce table2`."""
 
-import sys
-
-from tsclass.cli.main import main
+from tsclass.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main(["reproduce", "table2", *sys.argv[1:]]))
+    program("reproduce", "table2")

@@ -1,8 +1,6 @@
 """Table 4 of Nakano and Chakraborty. The same as `tsclass reproduce table4`."""
 
-import sys
-
-from tsclass.cli.main import main
+from tsclass.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main(["reproduce", "table4", *sys.argv[1:]]))
+    program("reproduce", "table4")

@@ -1,4 +1,4 @@
-from tsclass.cli.main import main
+from tsclass.cli.main import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    program()

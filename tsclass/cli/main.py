@@ -1,9 +1,12 @@
 """The entry point: parse the arguments, run a command, and turn its errors into one line."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 import tsclass
 from tsclass.cli import own_data, reproduce
@@ -14,6 +17,14 @@ _EXAMPLES = """examples:
   tsclass predict model.tsc new.csv > labels.csv
 
 exit status: 0 done, 1 failed, 2 wrong usage, 130 interrupted"""
+
+
+def program(*command: str) -> NoReturn:
+    """`main` as a whole process, which may so set its garbage collector."""
+    # Scanning the libraries' objects, as they load and at exit, takes a quarter of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    sys.exit(main([*command, *sys.argv[1:]]))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

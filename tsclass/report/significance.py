@@ -11,6 +11,8 @@ from tsclass.report.results import Column, shared_sets
 ALPHA = 0.05
 # Others' accuracies come with three or four decimals, so closer than this is a tie.
 _DECIMALS = 3
+# Up to here `wilcoxon` tries every choice of signs too, but one at a time.
+_MOST_SETS_ENUMERATED = 13
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,17 @@ def difference(a: Column, b: Column, among: Iterable[str] | None = None) -> Diff
         return None
     gaps = np.array([a[name] - b[name] for name in sets])
     steps = np.round(gaps, _DECIMALS)
-    # SciPy gives NaN for identical columns.
-    p = stats.wilcoxon(steps, zero_method="zsplit").pvalue if steps.any() else 1.0
+    signed_ranks = np.sign(steps) * stats.rankdata(abs(steps))
+    if not steps.any():
+        p = 1.0  # SciPy gives NaN
+    elif len(sets) <= _MOST_SETS_ENUMERATED:
+        p = stats.permutation_test([signed_ranks], np.sum, permutation_type="samples").pvalue
+    else:
+        p = stats.wilcoxon(steps, zero_method="zsplit").pvalue
     margin = stats.t.ppf(1 - ALPHA / 2, len(sets) - 1) * stats.sem(gaps)
     wins, losses = int(np.sum(steps > 0)), int(np.sum(steps < 0))
     ties = len(sets) - wins - losses
-    is_ahead = bool(np.sign(steps) @ stats.rankdata(abs(steps)) > 0)
+    is_ahead = bool(signed_ranks.sum() > 0)
     return Difference(
         len(sets), float(gaps.mean()), float(margin), wins, ties, losses, float(p), is_ahead
     )
