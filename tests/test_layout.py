@@ -10,7 +10,7 @@ STAGES = (
     "data",
     "series saving base levels resampling",
     "embedding recurrence compression",
-    "backend layers fcn resnet multichannel training",
+    "backend layers fcn resnet multichannel optimizer training",
     "explanation explanation_figure image_classifier",
     "baselines filters",
     "methods experiments",

@@ -123,3 +123,20 @@ def test_no_resnet_kernel_is_wider_than_an_axis_of_one_cell():
     layers = build_network(resnet, (50, 2, 1), 2).layers
     convolutions = [layer for layer in layers if isinstance(layer, keras.layers.Conv2D)]
     assert [layer.kernel_size[1] for layer in convolutions] == [3] + [1] * 8
+
+
+@pytest.mark.parametrize("decays", [False, True])
+def test_the_update_of_a_large_layer_is_that_of_keras(decays):
+    from tsclass.backend import keras
+    from tsclass.optimizer import Adam
+
+    gradients = np.random.default_rng(0).normal(size=(4, 2048, 1024)).astype(np.float32)
+    rate = keras.optimizers.schedules.CosineDecay(0.002, 4) if decays else 0.002
+    results = []
+    for optimizer in (Adam(rate), keras.optimizers.Adam(rate)):
+        weights = keras.Variable(np.zeros_like(gradients[0]))
+        for gradient in gradients:
+            optimizer.apply([keras.ops.convert_to_tensor(gradient)], [weights])
+        results.append(weights.numpy())
+    assert np.abs(results[1]).mean() > 0.001
+    np.testing.assert_allclose(*results, atol=2e-7)

@@ -22,7 +22,7 @@ def resnet(x: Tensor, *, pool_stem: bool = True) -> Tensor:
 
 
 def fine_resnet(x: Tensor) -> Tensor:
-    """The same without the stem's pooling: twice the resolution, in twice the time."""
+    """The same without the stem's pooling: twice the resolution, in two to four times as long."""
     return resnet(x, pool_stem=False)
 
 

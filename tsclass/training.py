@@ -11,6 +11,7 @@ import numpy as np
 
 from tsclass.backend import keras
 from tsclass.layers import Tensor
+from tsclass.optimizer import Adam
 from tsclass.progress import progress_bar
 
 _building = threading.Lock()
@@ -90,9 +91,7 @@ def train(
         rate = keras.optimizers.schedules.CosineDecay(rate, steps)
     model = _OnStoredInputs(network, inputs)
     del inputs  # the model has its own copy
-    model.compile(
-        keras.optimizers.Adam(rate), keras.losses.SparseCategoricalCrossentropy(from_logits=True)
-    )
+    model.compile(Adam(rate), keras.losses.SparseCategoricalCrossentropy(from_logits=True))
     labels, loss = codes.astype(np.int32), math.nan
     # Not `model.fit`: its tf.data pipeline can stall for up to a minute when it is torn down.
     with progress_bar(steps, "training", unit="steps") as bar:

@@ -72,7 +72,22 @@ READINGS = (
         "epochs with Adam, from 0.002 with cosine decay.",
         "rp1-resnet",
         "pooling after the stem",
-        {"no pooling, at twice the cost": {"network": "fine-resnet"}},
+        {"no pooling": {"network": "fine-resnet"}},
+    ),
+    Study(
+        "The ResNet's shortfall",
+        "Our RP1 + ResNet averages less than the printed one. After that had been seen on all 83 "
+        "sets, we tried the pilot's most promising alternatives on all 28 development sets. None "
+        "was clearly better, so we kept the recipe, and the other 55 have been run only with it. "
+        "Weight decay and random shifts of the image did not raise this mean either; the paper "
+        "mentions neither, and tsclass leaves them out.",
+        "rp1-resnet",
+        "our reading",
+        {
+            "800 points, in float32": {"image__max_length": 800, "precision": "float32"},
+            "no pooling after the stem": {"network": "fine-resnet"},
+        },
+        DEVELOPMENT_SETS,
     ),
     Study(
         "The FCN's image size",

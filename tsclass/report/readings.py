@@ -15,8 +15,8 @@ def readings_blocks(results: Results) -> list[Block]:
         "means over the twelve pilot sets, which are development sets. A difference is the row "
         "minus the first row, with its 95% interval over sets and Wilcoxon's p.",
         "We took the better reading of m and tau, and of the input scaling, in first runs of one "
-        "seed. Elsewhere we kept our first reading, as no alternative that has been run was better "
-        "with p under 0.05.",
+        "seed. Elsewhere we kept our first reading. Compressing to 800 points leads on the pilot "
+        "sets, but not on the larger development sets.",
         "`tsclass reproduce readings --recorded` writes this page. Without `--recorded` it makes "
         "the runs first, which takes hours.",
     ]
