@@ -79,8 +79,8 @@ READINGS = (
         "Our RP1 + ResNet averages less than the printed one. After that had been seen on all 83 "
         "sets, we tried the pilot's most promising alternatives on all 28 development sets. None "
         "was clearly better, so we kept the recipe, and the other 55 have been run only with it. "
-        "Weight decay and random shifts of the image did not raise this mean either; the paper "
-        "mentions neither, and tsclass leaves them out.",
+        "Weight decay did not raise this mean either, and random shifts of the image helped on "
+        "many sets and ruined others. The paper mentions neither, and tsclass leaves them out.",
         "rp1-resnet",
         "our reading",
         {
