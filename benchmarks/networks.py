@@ -60,7 +60,9 @@ def plain_cell(cell, data_dir):
     epochs, batch_size = cell.settings["epochs"], min(max(len(train) // 8, 16), 64)
     is_fcn = cell.settings["network"] == "fcn"
     steps = epochs * -(-len(train) // batch_size)
-    rate = 0.002 if is_fcn else keras.optimizers.schedules.CosineDecay(0.002, steps)
+    schedules = keras.optimizers.schedules
+    warm_up = schedules.PolynomialDecay(1e-5, 200, 0.002)
+    rate = warm_up if is_fcn else schedules.CosineDecay(0.002, steps)
     keras.utils.set_random_seed(cell.seed)
     inputs = keras.Input(train.shape[1:])
     features = (plain_fcn if is_fcn else resnet)(inputs)

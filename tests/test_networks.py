@@ -14,7 +14,9 @@ import tsclass
 from tsclass import ImageClassifier, make_classifier
 from tsclass.backend import keras
 from tsclass.fcn import fcn
+from tsclass.optimizer import Adam
 from tsclass.resnet import resnet
+from tsclass.series import as_series
 from tsclass.training import batch_order, build_network
 
 X, y = waves()
@@ -127,9 +129,6 @@ def test_no_resnet_kernel_is_wider_than_an_axis_of_one_cell():
 
 @pytest.mark.parametrize("decays", [False, True])
 def test_the_update_of_a_large_layer_is_that_of_keras(decays):
-    from tsclass.backend import keras
-    from tsclass.optimizer import Adam
-
     gradients = np.random.default_rng(0).normal(size=(4, 2048, 1024)).astype(np.float32)
     rate = keras.optimizers.schedules.CosineDecay(0.002, 4) if decays else 0.002
     results = []
@@ -140,3 +139,13 @@ def test_the_update_of_a_large_layer_is_that_of_keras(decays):
         results.append(weights.numpy())
     assert np.abs(results[1]).mean() > 0.001
     np.testing.assert_allclose(*results, atol=2e-7)
+
+
+def test_the_warm_up_keeps_the_fcns_feature_maps_alive():
+    X, y, _ = bumps(64, 100, noise=1.0)
+    alive = {}
+    for steps in ("auto", 0):
+        model = make_classifier("rp1-fcn", epochs=10, warmup_steps=steps, random_state=0).fit(X, y)
+        _, last_map = model._trained_network().predict_on_batch(model._inputs(as_series(X)))
+        alive[steps] = (last_map.max(axis=(0, 1, 2)) > 0).sum()
+    assert alive[0] < 24 < alive["auto"]  # of 32

@@ -32,6 +32,7 @@ NETWORKS = {
     "cnn": ("multichannel", "cnn"),
     "row-cnn": ("multichannel", "row_cnn"),
 }
+_FCN_WARMUP_STEPS = 200
 _PREDICTION_BATCH = 32
 _VALUES_PER_CHUNK = 2**22
 # Built on first use and kept outside the estimator, which so stays plain data.
@@ -58,6 +59,9 @@ class ImageClassifier(ExplainingClassifier):
         Adam's.
     schedule : "cosine" or "constant"
         Whether the learning rate decays to zero.
+    warmup_steps : int or "auto"
+        The learning rate first rises linearly over this many batches. "auto" is 200 for the FCN,
+        in which Adam's first full steps switch off most feature maps for good, and otherwise 0.
     shuffle : bool
         Whether each epoch takes the cases in a new order.
     centering : "auto", "channel" or "pixel"
@@ -82,6 +86,7 @@ class ImageClassifier(ExplainingClassifier):
         batch_size: int | str = "auto",
         learning_rate: float = 0.002,
         schedule: str = "cosine",
+        warmup_steps: int | str = "auto",
         shuffle: bool = True,
         centering: str = "auto",
         levels: bool = True,
@@ -94,6 +99,7 @@ class ImageClassifier(ExplainingClassifier):
         self.batch_size = batch_size
         self.learning_rate = learning_rate
         self.schedule = schedule
+        self.warmup_steps = warmup_steps
         self.shuffle = shuffle
         self.centering = centering
         self.levels = levels
@@ -114,6 +120,7 @@ class ImageClassifier(ExplainingClassifier):
         check_count("batch_size", self.batch_size, also=("auto",))
         check_non_negative("learning_rate", self.learning_rate)
         check_choice("schedule", self.schedule, ("cosine", "constant"))
+        check_count("warmup_steps", self.warmup_steps, 0, also=("auto",))
         check_choice("centering", self.centering, ("auto", "channel", "pixel"))
         check_choice("precision", self.precision, ("auto", "float32", "bfloat16"))
 
@@ -138,6 +145,7 @@ class ImageClassifier(ExplainingClassifier):
         order = training.batch_order(
             len(series), self.epochs, self.batch_size_, rng if self.shuffle else None
         )
+        warmup = _FCN_WARMUP_STEPS if self.network == "fcn" else 0
         self.final_loss_ = training.train(
             network,
             self._training_inputs(series),
@@ -146,6 +154,7 @@ class ImageClassifier(ExplainingClassifier):
             batch_size=self.batch_size_,
             learning_rate=self.learning_rate,
             schedule=self.schedule,
+            warmup_steps=warmup if self.warmup_steps == "auto" else int(self.warmup_steps),
         )
         self.weights_ = network.get_weights()
         # Softmax ignores what all logits share. Without it, a map shows what sets a class apart.

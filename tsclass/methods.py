@@ -65,7 +65,13 @@ def _neighbor(title: str, metric: str, seconds_per_cell: float, **settings: Any)
 
 _COMPRESSED = {"estimator": "CompressedSeries", "max_length": 200}
 _TABLE_1 = {"epochs": 200, "learning_rate": 0.002, "batch_size": "auto"}
-_FCN = {**_TABLE_1, "network": "fcn", "schedule": "constant", "centering": "pixel"}
+_FCN = {
+    **_TABLE_1,
+    "network": "fcn",
+    "schedule": "constant",
+    "centering": "pixel",
+    "warmup_steps": 200,
+}
 _RESNET = {**_TABLE_1, "network": "resnet", "schedule": "cosine"}
 _DEFAULT_ADAM = {"learning_rate": 0.001, "schedule": "constant"}
 _ON_COUNTS = {**_DEFAULT_ADAM, "network": "cnn", "epochs": 80, "batch_size": 96}

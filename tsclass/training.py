@@ -5,7 +5,6 @@ import random
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 
@@ -80,15 +79,21 @@ def train(
     batch_size: int,
     learning_rate: float,
     schedule: str,
+    warmup_steps: int,
 ) -> float:
     """Minimise cross-entropy with Adam over the cases in `order`, and return the last loss.
 
     The weights after the last step are kept: no held-out or test case picks an epoch.
     """
     steps = len(order) // batch_size
-    rate: Any = float(learning_rate)
-    if schedule == "cosine":
-        rate = keras.optimizers.schedules.CosineDecay(rate, steps)
+    peak = float(learning_rate)
+    rate = keras.optimizers.schedules.CosineDecay(
+        peak / max(warmup_steps, 1),
+        max(steps - warmup_steps, 1),
+        alpha=0.0 if schedule == "cosine" else 1.0,
+        warmup_target=peak if warmup_steps else None,
+        warmup_steps=warmup_steps,
+    )
     model = _OnStoredInputs(network, inputs)
     del inputs  # the model has its own copy
     model.compile(Adam(rate), keras.losses.SparseCategoricalCrossentropy(from_logits=True))

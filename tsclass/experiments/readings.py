@@ -92,10 +92,21 @@ READINGS = (
     Study(
         "The FCN's image size",
         "Section 3.3 names three sizes, and the tables do not say which they show. Convolutions "
-        "are unpadded, and Adam keeps Table 1's rate of 0.002 throughout.",
+        "are unpadded.",
         "rp1-fcn",
         "70 x 70",
         {"100 x 100": {"image__size": 100}, "200 x 200": {"image__size": 200}},
+    ),
+    Study(
+        "The FCN's optimiser",
+        "Table 1 gives a learning rate of 0.002, and no optimiser. We use Adam, and reach that "
+        "rate over the first 200 batches, in 1-D too. Adam's first steps at the full rate switch "
+        "off nearly all maps of the second convolution. We noticed this when a first run, on 11 "
+        "of the other 55 sets, learned nothing on two. We chose the remedy by training loss and "
+        "live maps, on four development sets and the training splits of those two.",
+        "rp1-fcn",
+        "200 batches of warm-up",
+        {"none": {"warmup_steps": 0}},
     ),
     Study(
         "Batch size",
@@ -115,7 +126,7 @@ READINGS = (
     ),
     Study(
         "Input scaling for the FCN",
-        "With only the mean grey level subtracted, the FCN learns nothing on Wine and OliveOil, "
+        "With only the mean grey level subtracted, the FCN learns slowly on Wine and OliveOil, "
         "whose series are nearly alike. That is why we subtract the mean image.",
         "rp1-fcn",
         "subtract the mean image",

@@ -69,8 +69,9 @@ def _how_to_read(results: Results) -> list[Block]:
     sizes = {name: len(sets) for name, sets in SCOPES.items()}
     items = [
         f"The networks' open settings were chosen on {sizes['development']} development sets. The "
-        f"other "
-        f"{sizes['other']} had no part in them. {' and '.join(UNRECORDED_SETS)}, of which we have "
+        f"other {sizes['other']} had no part in them, except that training losses on two revealed "
+        "the FCN's need of a warm-up (docs/readings.md). "
+        f"{' and '.join(UNRECORDED_SETS)}, of which we have "
         f"no copy, are left out of the claims, so all means {sizes['all']}.",
         "A difference is the mean over data sets, with its 95% t interval. p is from the two-sided "
         "Wilcoxon signed-rank test, not adjusted for the number of claims. Accuracies within "
