@@ -15,7 +15,12 @@ from tsclass.report.audit import audit_blocks
 from tsclass.report.claims import claims_blocks
 from tsclass.report.document import Grid, to_markdown
 from tsclass.report.figures import rank_drawing, result_drawings
-from tsclass.report.published import published_elsewhere, published_table, read_rows
+from tsclass.report.published import (
+    first_paper_columns,
+    published_elsewhere,
+    published_table,
+    read_rows,
+)
 from tsclass.report.readings import readings_blocks
 from tsclass.report.results import Results
 from tsclass.report.scopes import SCOPES
@@ -152,3 +157,17 @@ def test_the_audit_pairs_unshuffled_runs_with_shuffled_ones(tmp_path):
 def test_the_stored_order_of_training_files_is_the_datas(dataset):
     changes = sum(a != b for a, b in pairwise(load_dataset(dataset)[1]))
     assert [dataset, str(changes)] in read_rows("train_order")
+
+
+def test_each_listed_move_more_than_halves_the_distance_from_the_recorded_runs():
+    printed, moved = (first_paper_columns(corrected=corrected) for corrected in (False, True))
+    for method in printed:
+        ours = Results(RECORDED).column(method)
+        for group in ("two", "uwave"):
+            sets = [name for name in printed[method] if name.lower().startswith(group)]
+            if any(printed[method][name] != moved[method][name] for name in sets):
+                before, after = (
+                    sum(abs(ours[name] - paper[method][name]) for name in sets)
+                    for paper in (printed, moved)
+                )
+                assert after < before / 2, (method, group)

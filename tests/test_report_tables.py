@@ -127,7 +127,11 @@ def test_a_cell_is_the_mean_of_its_seeds():
 
 @pytest.mark.parametrize(
     ("name", "differing"),
-    [("table4", {"BirdChicken"}), ("homenda_table1", set())],
+    # These lines end in the repeated row and the four moved ones.
+    [
+        ("table4", {"BirdChicken", "Ham", "HandOutlines", "Haptics", "Herring"}),
+        ("homenda_table1", set()),
+    ],
 )
 def test_the_papers_own_figures_give_the_printed_file(name, differing, tmp_path):
     write_table_files(compare(name, as_printed(published_table(name))), tmp_path)

@@ -52,8 +52,8 @@ def _summary_rows() -> list[Block]:
     rows = []
     for table in map(published_table, ("table2", "table3", "table4", "homenda_table1")):
         # Table 4 lacks one row, which its summaries count.
-        corrected = table.name == "table4"
-        columns = {method: table.column(method, corrected=corrected) for method in table.methods}
+        source = published_table("table2") if table.name == "table4" else table
+        columns = {method: source.column(method, corrected=False) for method in table.methods}
         derived: dict[str, tuple[str, Column]] = {
             "mean": ("average", {m: fmean(c.values()) for m, c in columns.items()}),
             "population variance": (
@@ -124,7 +124,7 @@ def _other_columns(results: Results) -> list[Block]:
             while (following := moves[groups[-1][-1]]) != start:
                 groups[-1].append(following)
     rows = []
-    for method, paper in first_paper_columns().items():
+    for method, paper in first_paper_columns(corrected=False).items():
         if METHODS[method].deterministic or method == "tsbf":
             continue
         ours, row = results.column(method), [METHODS[method].title]
@@ -138,7 +138,8 @@ def _other_columns(results: Results) -> list[Block]:
         rows.append(row)
     return [
         "The other columns cannot be matched exactly. This is the mean distance of our runs from "
-        "those rows as printed, and with the same move applied:",
+        "those rows as printed, and with the same move applied. The errata list a move where it "
+        "more than halves the distance.",
         Grid(["Method", *(", ".join(sorted(group)) for group in groups)], rows),
     ]
 
@@ -158,7 +159,7 @@ def _tsbf_column(results: Results) -> list[Block]:
         f"{fmean(abs(a - b) for a, b in pairs):.3f} from that of Bagnall et al."
     ]
     unswapped = [name for name in NAKANO_SETS if not find_dataset(name).swapped]
-    if gap := difference(table.column("rp1-resnet"), theirs, unswapped):
+    if gap := difference(table.column("rp1-resnet", corrected=False), theirs, unswapped):
         notes.append(
             f"Against their TSBF, on the {gap.sets} sets with equal splits, the printed RP1 + "
             f"ResNet has {gap.wins} wins, {gap.ties} ties and {gap.losses} losses "

@@ -149,10 +149,10 @@ def published_table(name: str) -> PublishedTable:
     return PublishedTable(name, grid, places, methods, rows, summaries, corrected)
 
 
-def first_paper_columns() -> dict[str, dict[str, float]]:
-    """Every method of Tables 2 and 3, after the errata."""
+def first_paper_columns(*, corrected: bool = True) -> dict[str, dict[str, float]]:
+    """Every method of Tables 2 and 3, after the errata or as printed."""
     tables = map(published_table, ("table2", "table3"))
-    return {method: table.column(method) for table in tables for method in table.methods}
+    return {m: table.column(m, corrected=corrected) for table in tables for m in table.methods}
 
 
 def category_of(dataset: str) -> str:
