@@ -1,5 +1,8 @@
 """Today's code still gives the recorded runs. Trace is the same in tslearn as in the archive."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from tsclass import load_dataset
@@ -7,9 +10,23 @@ from tsclass.experiments.records import Cell, read_record
 from tsclass.experiments.runner import run_grid
 from tsclass.experiments.worker import fingerprint
 from tsclass.methods import METHODS, settings_for
+from tsclass.report.published import TITLES, published_table
+from tsclass.report.results import Results, mean_over
 from tsclass.resources import RECORDED
 
-METHODS_RERUN = ("euclid", "dtw", "lcss", "msm", "twed", "cte", "tsbf", "rp-filters", "rp1-resnet")
+METHODS_RERUN = (
+    "euclid",
+    "dtw",
+    "lcss",
+    "msm",
+    "twed",
+    "cte",
+    "tsbf",
+    "rp-filters",
+    "rp1-resnet",
+    "rp1-fcn",
+    "resnet-1d",
+)
 
 
 def test_rerunning_a_recorded_cell_gives_the_recorded_result(tmp_path):
@@ -26,3 +43,15 @@ def test_rerunning_a_recorded_cell_gives_the_recorded_result(tmp_path):
             assert again.learned.get("final_loss") == recorded.learned.get("final_loss")
         else:
             assert again.accuracy == pytest.approx(recorded.accuracy, abs=0.05)
+
+
+def test_the_readmes_table_is_what_the_records_give():
+    readme = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| ([^|]+) \| (\d+) \| ([\d.]+) \| ([\d.]*) ?\|", readme, re.MULTILINE)
+    assert len(rows) >= 11
+    for title, n_sets, ours, printed in rows:
+        method = next(key for key in METHODS if METHODS[key].title == title)
+        table = next(t for t in map(published_table, TITLES) if method in t.methods)
+        column = Results(RECORDED).column(method, table.datasets, table.edition)
+        assert (len(column), f"{mean_over(column, column):.3f}") == (int(n_sets), ours), title
+        assert printed in ("", f"{mean_over(table.column(method), column):.3f}"), title
