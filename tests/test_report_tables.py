@@ -127,8 +127,8 @@ def test_a_cell_is_the_mean_of_its_seeds():
 
 @pytest.mark.parametrize(
     ("name", "differing"),
-    # These lines end in the repeated row and the four moved ones.
     [
+        # These lines end in the repeated row and the four moved ones.
         ("table4", {"BirdChicken", "Ham", "HandOutlines", "Haptics", "Herring"}),
         ("homenda_table1", set()),
     ],

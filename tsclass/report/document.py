@@ -117,9 +117,7 @@ def to_latex(blocks: Iterable[Block]) -> str:
                 parts.append(rf"\subsection*{{{_escape_latex(text)}}}")
             case Bullets(items):
                 lines = "".join(f"\\item{{}} {_escape_latex(item)}\n" for item in items)
-                parts.append(
-                    f"\\begin{{itemize}}\\raggedright\n{lines}\\end{{itemize}}" * bool(items)
-                )
+                parts.append(f"\\begin{{itemize}}\\raggedright\n{lines}\\end{{itemize}}")
             case Grid():
                 parts.append(_latex_grid(block))
     return _joined(parts)

@@ -16,7 +16,7 @@ def readings_blocks(results: Results) -> list[Block]:
         "minus the first row, with its 95% interval over sets and Wilcoxon's p.",
         "We took the better reading of m and tau, and of the input scaling, in first runs of one "
         "seed. Elsewhere we kept our first reading. Compressing to 800 points leads on the pilot "
-        "sets, but not on the larger development sets.",
+        "sets, but not on the other development sets, where it was run in float32.",
         "`tsclass reproduce readings --recorded` writes this page. Without `--recorded` it makes "
         "the runs first, which takes hours.",
     ]
