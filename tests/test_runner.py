@@ -183,6 +183,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_records(run, tmp_path, mon
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
         command += ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
+        command += ["--dashboard-address", "127.0.0.1:0"]  # its status pages ignore --host
         (tmp_path / "elsewhere").mkdir()
         workers = [subprocess.Popen(command, cwd=tmp_path / "elsewhere") for _ in range(2)]
         start_cells = runner._Run._start_cells
