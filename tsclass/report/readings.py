@@ -16,7 +16,9 @@ def readings_blocks(results: Results) -> list[Block]:
         "minus the first row, with its 95% interval over sets and Wilcoxon's p.",
         "We took the better reading of m and tau, and of the input scaling, in first runs of one "
         "seed. Elsewhere we kept our first reading. Compressing to 800 points leads on the pilot "
-        "sets, but not on the other development sets, where it was run in float32.",
+        "sets, but not on the other development sets, where it was run in float32. Many of the "
+        "runs below, such as the FCN's other sizes, were made after the recipe was fixed: they "
+        "measure a reading, and did not choose it.",
         "`tsclass reproduce readings --recorded` writes this page. Without `--recorded` it makes "
         "the runs first, which takes hours.",
     ]
