@@ -118,10 +118,13 @@ class SeriesClassifier(ClassifierMixin, SeriesEstimator):
     why_not_savable: ClassVar[str | None] = None
 
     def fit(self, X: Any, y: Any) -> Self:
+        self._fit(*self._training_cases(X, y))
+        return self
+
+    def _training_cases(self, X: Any, y: Any) -> tuple[Series, np.ndarray]:
         series = self._training_series(X)
         self.classes_, codes = _encode_labels(y, len(series))
-        self._fit(series, codes)
-        return self
+        return series, codes
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Probabilities of shape (cases, classes), in the order of `classes_`."""
@@ -133,14 +136,19 @@ class SeriesClassifier(ClassifierMixin, SeriesEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy. Unlike scikit-learn's, it takes any labels that `fit` takes, such as 0.5."""
-        predicted = self.predict(X)
-        classes, codes = _encode_labels(y, len(predicted))
+        best = self.predict_proba(X).argmax(axis=1)
+        is_right = self._label_matches(y, len(best))[np.arange(len(best)), best]
+        return float(np.average(is_right, weights=sample_weight))
+
+    def _label_matches(self, y: Any, n_cases: int) -> np.ndarray:
+        """Whether each case's label is each of `classes_`: shape (cases, classes)."""
+        classes, codes = _encode_labels(y, n_cases)
         if _is_text(classes) != _is_text(self.classes_):
             raise ValueError(
                 f"y has labels like {classes[0]!r}, but the model has {self.classes_[0]!r}: "
                 "one is text and the other is not."
             )
-        return float(np.average(predicted == classes[codes], weights=sample_weight))
+        return (classes[:, None] == self.classes_)[codes]
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model to one file, which `tsclass.load` reads."""

@@ -1,12 +1,13 @@
 """Series -> image -> network, as one scikit-learn estimator."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import import_module
-from typing import Any
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy.special import log_softmax
 from sklearn.base import clone
 
 from tsclass.base import (
@@ -28,6 +29,7 @@ from tsclass.series import Series
 NETWORKS = {
     "resnet": ("resnet", "resnet"),
     "fine-resnet": ("resnet", "fine_resnet"),
+    "resnet-20": ("resnet", "resnet_20"),
     "fcn": ("fcn", "fcn"),
     "cnn": ("multichannel", "cnn"),
     "row-cnn": ("multichannel", "row_cnn"),
@@ -51,7 +53,7 @@ class ImageClassifier(ExplainingClassifier):
     image : transformer or None
         Any of tsclass's transformers; None is `RecurrencePlot(dimension=2, delay=1)`.
         `CompressedSeries` makes the network one-dimensional.
-    network : "resnet", "fine-resnet", "fcn", "cnn" or "row-cnn"
+    network : "resnet", "fine-resnet", "resnet-20", "fcn", "cnn" or "row-cnn"
     epochs : int
     batch_size : int or "auto"
         "auto" is an eighth of the training set, kept between 16 and 64.
@@ -75,6 +77,12 @@ class ImageClassifier(ExplainingClassifier):
         The arithmetic of training; "auto" is bfloat16 on processors that have it. Weights and
         predictions are always float32.
     random_state : int, RandomState, Generator or None
+
+    Attributes
+    ----------
+    history_ : dict of arrays
+        The mean training "loss" of each epoch. With `validation_data`, also "val_loss" and
+        "val_accuracy", which are NaN for the epochs that `validation_freq` skips.
     """
 
     def __init__(
@@ -124,7 +132,18 @@ class ImageClassifier(ExplainingClassifier):
         check_choice("centering", self.centering, ("auto", "channel", "pixel"))
         check_choice("precision", self.precision, ("auto", "float32", "bfloat16"))
 
-    def _fit(self, series: Series, codes: np.ndarray) -> None:
+    def fit(self, X: Any, y: Any, *, validation_data: Any = None, validation_freq: int = 1) -> Self:
+        """Train, and score `validation_data`, a pair (X, y), after every `validation_freq` epochs.
+
+        The scores go to `history_` and nowhere else: watching changes no weight.
+        """
+        check_count("validation_freq", validation_freq)
+        self._fit(*self._training_cases(X, y), validation_data, validation_freq)
+        return self
+
+    def _fit(
+        self, series: Series, codes: np.ndarray, validation: Any = None, validation_freq: int = 1
+    ) -> None:
         self._check_settings()
         rng = make_rng(self.random_state)
         self.image_ = clone(_default_image() if self.image is None else self.image).fit(series)
@@ -146,7 +165,8 @@ class ImageClassifier(ExplainingClassifier):
             len(series), self.epochs, self.batch_size_, rng if self.shuffle else None
         )
         warmup = _FCN_WARMUP_STEPS if self.network == "fcn" else 0
-        self.final_loss_ = training.train(
+        validate = None if validation is None else self._validator(*validation)
+        epochs = training.train(
             network,
             self._training_inputs(series),
             codes,
@@ -156,10 +176,33 @@ class ImageClassifier(ExplainingClassifier):
             schedule=self.schedule,
             warmup_steps=warmup if self.warmup_steps == "auto" else int(self.warmup_steps),
         )
+        names = ["loss", "val_loss", "val_accuracy"] if validate else ["loss"]
+        history = np.full((len(names), self.epochs), np.nan)
+        for epoch, losses in enumerate(epochs):
+            history[0, epoch], self.final_loss_ = losses.mean(), float(losses[-1])
+            if validate and (epoch + 1) % validation_freq == 0:
+                history[1:, epoch] = validate(network.get_weights())
+        self.history_ = dict(zip(names, history, strict=True))
         self.weights_ = network.get_weights()
         # Softmax ignores what all logits share. Without it, a map shows what sets a class apart.
         self.weights_[-2:] = [w - w.mean(axis=-1, keepdims=True) for w in self.weights_[-2:]]
         _trained_networks.pop(self, None)
+
+    def _validator(self, X: Any, y: Any) -> Callable[[list[np.ndarray]], tuple[float, float]]:
+        """From weights to the loss and accuracy that `predict` would have with them."""
+        series, twin = self._new_series(X), self._build()
+        is_true_class = self._label_matches(y, len(series))
+        inputs = allocate((len(series), *self.input_shape_), np.float32, "Validation images")
+        for rows, part in self._chunks(series, "images"):
+            inputs[rows] = self._inputs(part)
+
+        def validate(weights: list[np.ndarray]) -> tuple[float, float]:
+            twin.set_weights(weights)
+            logits = np.concatenate(list(_in_full_batches(twin, inputs)))[: len(inputs)]
+            is_right = is_true_class[np.arange(len(logits)), logits.argmax(axis=1)]
+            return -log_softmax(logits, axis=1)[is_true_class].mean(), is_right.mean()
+
+        return validate
 
     def _training_inputs(self, series: Series) -> np.ndarray:
         # float16 halves the memory, and is still finer than the paper's 8-bit grey scale.

@@ -26,6 +26,14 @@ def fine_resnet(x: Tensor) -> Tensor:
     return resnet(x, pool_stem=False)
 
 
+def resnet_20(x: Tensor) -> Tensor:
+    """He et al.'s 20-layer CIFAR network (their section 4.2), with projection shortcuts."""
+    x = keras.layers.ReLU()(_normalize(_convolve(x, 16, kernel=3, stride=1)))
+    for width in (16, 16, 16, 32, 32, 32, 64, 64, 64):
+        x = _residual_block(x, width)
+    return spatial_layer("GlobalAveragePooling", x)()(x)
+
+
 def _residual_block(x: Tensor, width: int) -> Tensor:
     stride = 1 if x.shape[-1] == width else 2
     residual = keras.layers.ReLU()(_normalize(_convolve(x, width, kernel=3, stride=stride)))

@@ -14,7 +14,7 @@ import tsclass
 from tsclass.atomic import write_atomically
 from tsclass.series import Series
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FORMAT_NAME = "tsclass model"
 
 
@@ -73,6 +73,8 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
             return value
         case list() | tuple():
             return [_encode(item, arrays) for item in value]
+        case dict():
+            return {"mapping": {key: _encode(item, arrays) for key, item in value.items()}}
         case np.ndarray() if value.dtype == object:
             return {"objects": _encode(value.tolist(), arrays)}
         case np.ndarray():
@@ -101,6 +103,8 @@ def _decode(value: Any, arrays: Any) -> Any:
     match value:
         case list():
             return [_decode(item, arrays) for item in value]
+        case {"mapping": items}:
+            return {key: _decode(item, arrays) for key, item in items.items()}
         case {"objects": items}:
             return np.fromiter(_decode(items, arrays), object)
         case {"array": name}:

@@ -80,8 +80,8 @@ def train(
     learning_rate: float,
     schedule: str,
     warmup_steps: int,
-) -> float:
-    """Minimise cross-entropy with Adam over the cases in `order`, and return the last loss.
+) -> Iterator[np.ndarray]:
+    """Minimise cross-entropy with Adam over the cases in `order`; yield each epoch's batch losses.
 
     The weights after the last step are kept: no held-out or test case picks an epoch.
     """
@@ -97,16 +97,20 @@ def train(
     model = _OnStoredInputs(network, inputs)
     del inputs  # the model has its own copy
     model.compile(Adam(rate), keras.losses.SparseCategoricalCrossentropy(from_logits=True))
-    labels, loss = codes.astype(np.int32), math.nan
+    labels, batches = codes.astype(np.int32), order.reshape(steps, batch_size)
+    epoch_ends = -(-np.arange(len(codes), len(order) + 1, len(codes)) // batch_size)
     # Not `model.fit`: its tf.data pipeline can stall for up to a minute when it is torn down.
     with progress_bar(steps, "training", unit="steps") as bar:
-        for cases in order.reshape(steps, batch_size):
-            loss = float(model.train_on_batch(cases, labels[cases]))
-            if not math.isfinite(loss):
-                break
-            bar.update()
-    if not math.isfinite(loss) or not all(np.isfinite(w).all() for w in network.get_weights()):
+        for epoch in np.split(batches, epoch_ends[:-1]):
+            losses = np.array([model.train_on_batch(cases, labels[cases]) for cases in epoch])
+            _require_finite([losses], learning_rate)
+            bar.update(len(epoch))
+            yield losses
+    _require_finite(network.get_weights(), learning_rate)
+
+
+def _require_finite(arrays: list[np.ndarray], learning_rate: float) -> None:
+    if not all(np.isfinite(array).all() for array in arrays):
         raise FloatingPointError(
             f"Training diverged to a non-finite loss at learning_rate={learning_rate}; lower it."
         )
-    return loss

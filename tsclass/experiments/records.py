@@ -5,14 +5,14 @@ import hashlib
 import json
 import zlib
 from array import array
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tsclass.atomic import write_atomically
 from tsclass.methods import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Record(Cell):
     learned: dict[str, Any]
     versions: dict[str, str]
     hardware: dict[str, Any]
+    test_curve: list[int] = field(default_factory=list)
 
     @property
     def predictions(self) -> list[Any]:

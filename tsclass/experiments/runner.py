@@ -36,12 +36,15 @@ class _Task:
     data_fingerprint: str
     rough_seconds: float
     lock: FileLock
+    watch: bool
     started: float = 0.0
     attempts: int = 0
 
     def recorded(self, folder: Path) -> Record | None:
         record = read_record(self.cell, folder)
-        return record if record and record.data_fingerprint == self.data_fingerprint else None
+        if record and record.data_fingerprint == self.data_fingerprint:
+            return record if record.test_curve or not self.watch else None
+        return None
 
 
 def run_grid(
@@ -51,11 +54,12 @@ def run_grid(
     data_dir: Path | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    watch: bool = False,
     say: Callable[[str], None] = say,
 ) -> Outcome:
     """Make sure that `folder` holds a record of each cell. One failure does not stop the rest."""
     run = _Run(folder, say)
-    run.plan(cells, data_dir)
+    run.plan(cells, data_dir, watch)
     if run.waiting:
         workers = min(jobs or default_jobs(), len(run.waiting))
         with closing(DaskPool(scheduler) if scheduler else LocalPool(workers)) as pool:
@@ -71,7 +75,7 @@ class _Run:
         self.running: dict[Future[Record], _Task] = {}
         self.total, self.workers, self.last_said = 0, 1, time.monotonic()
 
-    def plan(self, cells: Iterable[Cell], data_dir: Path | None) -> None:
+    def plan(self, cells: Iterable[Cell], data_dir: Path | None, watch: bool) -> None:
         by_dataset: dict[tuple[str, str], dict[Path, Cell]] = {}
         for cell in cells:
             by_dataset.setdefault((cell.dataset, cell.edition), {})[cell.path(self.folder)] = cell
@@ -87,7 +91,7 @@ class _Run:
             for path, cell in group.items():
                 name = f"{edition}.{cell.method}.{path.stem}"
                 lock = FileLock(self.folder / ".locks" / name, timeout=0)
-                task = _Task(cell, splits, digest, rough_seconds(cell, *sizes), lock)
+                task = _Task(cell, splits, digest, rough_seconds(cell, *sizes), lock, watch)
                 if record := task.recorded(self.folder):
                     self.outcome.records.append(record)
                 else:
@@ -131,7 +135,9 @@ class _Run:
                 self._report(f"{task.cell}: {record.accuracy:.3f}, by another run")
             else:
                 task.started, task.attempts = time.monotonic(), task.attempts + 1
-                future = pool.submit(run_cell, task.cell, task.splits, task.data_fingerprint)
+                future = pool.submit(
+                    run_cell, task.cell, task.splits, task.data_fingerprint, task.watch
+                )
                 self.running[future] = task
         self.waiting.extend(held_elsewhere)
 

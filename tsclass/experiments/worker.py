@@ -18,6 +18,7 @@ from tsclass.methods import build
 # X_train, y_train, X_test, y_test
 Splits = tuple[Any, np.ndarray, Any, np.ndarray]
 
+_CURVE_POINTS = 50
 _LIBRARIES = ("numpy", "numba", "sklearn")
 _LIBRARIES_OF = {
     "ImageClassifier": ("keras", "tensorflow", "jax"),
@@ -38,8 +39,11 @@ def fingerprint(splits: Splits) -> str:
     return digest.hexdigest()[:16]
 
 
-def run_cell(cell: Cell, splits: Splits, data_fingerprint: str) -> Record:
-    """Train on the training split, predict the test split, and describe the run."""
+def run_cell(cell: Cell, splits: Splits, data_fingerprint: str, watch: bool = False) -> Record:
+    """Train on the training split, predict the test split, and describe the run.
+
+    With `watch`, a network is also tested along the way, for the epoch study alone.
+    """
     # Sums over threads round differently, so a network's result would depend on the core count.
     for name in ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OMP_NUM_THREADS"):
         os.environ[name] = "1"
@@ -53,8 +57,14 @@ def run_cell(cell: Cell, splits: Splits, data_fingerprint: str) -> Record:
 
         backend.make_repeatable()
     started, cpu_started = time.perf_counter(), time.process_time()
+    watching, curve = {}, np.empty(0)
+    if watch:
+        every = max(1, model.epochs // _CURVE_POINTS)
+        watching = {"validation_data": (X_test, y_test), "validation_freq": every}
     with threadpool_limits(1):
-        codes = model.fit(X_train, y_train).predict_proba(X_test).argmax(axis=1)
+        codes = model.fit(X_train, y_train, **watching).predict_proba(X_test).argmax(axis=1)
+    if watch:
+        curve = model.history_["val_accuracy"][every - 1 :: every] * len(y_test)
     record = Record(
         **vars(cell),
         accuracy=float(np.mean(model.classes_[codes] == y_test)),
@@ -71,6 +81,7 @@ def run_cell(cell: Cell, splits: Splits, data_fingerprint: str) -> Record:
             "system": platform.system(),
             "gpu": backend.gpu_name() if is_network else None,
         },
+        test_curve=curve.round().astype(int).tolist(),
     )
     del model
     if is_network:
