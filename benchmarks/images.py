@@ -11,7 +11,7 @@ from PIL import Image
 from shared import make_series, print_header, print_row, timed
 
 from tsclass import RecurrencePlot
-from tsclass.parallel import thread_count
+from tsclass._core.threads import thread_count
 
 
 def with_pyts(X):

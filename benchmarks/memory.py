@@ -13,8 +13,8 @@ import psutil
 from shared import print_header, print_row
 
 import tsclass
-from tsclass.experiments.records import Cell
-from tsclass.experiments.worker import run_cell
+from tsclass.experiments.records import Run
+from tsclass.experiments.worker import make_run
 from tsclass.methods import settings_for
 
 
@@ -47,14 +47,14 @@ def fit_filters():
 def largest_cell():
     """One epoch of `rp1-fcn` at 200 x 200, on as many series as ElectricDevices has"""
     settings = settings_for("rp1-fcn", {"image__size": 200, "epochs": 1})
-    run_cell(Cell("rp1-fcn", "", "", 0, settings), (*walks(8926, 96), *walks(7711, 96)), "")
+    make_run(Run("rp1-fcn", "", "", 0, settings), (*walks(8926, 96), *walks(7711, 96)), "")
 
 
 def many_fits():
     """200 small network fits in one worker"""
     settings, held = settings_for("fcn-1d", {"epochs": 1}), []
     for seed in range(200):
-        run_cell(Cell("fcn-1d", "", "", seed, settings), (*walks(14, 100), *walks(14, 100)), "")
+        make_run(Run("fcn-1d", "", "", seed, settings), (*walks(14, 100), *walks(14, 100)), "")
         held.append(psutil.Process().memory_info().rss / 1e9)
     return f"; holds {held[9]:.2f} GB after 10 and {held[-1]:.2f} GB after 200"
 

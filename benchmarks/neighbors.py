@@ -22,7 +22,7 @@ from scipy.stats import gmean
 from shared import make_series
 
 from tsclass import NearestNeighborClassifier
-from tsclass.parallel import thread_count
+from tsclass._core.threads import thread_count
 
 # Training series, length and queries, spanning the shapes in the UCR archive.
 SIZES = [

@@ -15,7 +15,7 @@ from PIL import Image
 from shared import print_header, print_row, timed
 
 from tsclass import load_dataset
-from tsclass.experiments.records import Cell
+from tsclass.experiments.records import Run
 from tsclass.experiments.runner import run_grid
 from tsclass.methods import settings_for
 
@@ -79,7 +79,7 @@ def main():
     parser.add_argument("--epochs", type=int, default=30)
     args = parser.parse_args()
     cells = [
-        Cell(method, dataset, "2015", 0, settings_for(method, {"epochs": args.epochs}))
+        Run(method, dataset, "2015", 0, settings_for(method, {"epochs": args.epochs}))
         for dataset in args.datasets.split(",")
         for method in METHODS
     ]
@@ -88,7 +88,7 @@ def main():
     if outcome.failures:
         raise SystemExit(outcome.failures)
 
-    import tsclass.backend  # noqa: F401
+    import tsclass._keras.backend  # noqa: F401
 
     plain_images(np.random.default_rng(0).random((2, 20)), "rp", 10)  # imports and compiles pyts
     theirs, accuracies = timed(lambda: [plain_cell(cell, args.data_dir) for cell in cells])

@@ -1,5 +1,8 @@
 """Small seeded data sets that the tests share."""
 
+import subprocess
+import sys
+
 import numpy as np
 
 
@@ -18,3 +21,16 @@ def waves(n=24, length=64, seed=0):
     y = np.arange(n) % 2
     phase = np.arange(length) / np.where(y, 6, 16)[:, None] + rng.random((n, 1))
     return np.sin(2 * np.pi * phase) + rng.normal(0, 0.1, (n, length)), y
+
+
+def pyts_gives(expression, folder, **arrays):
+    """The value of `expression`, in a process where pyts compiles only what it uses."""
+    np.savez(folder / "in.npz", **arrays)
+    code = (
+        "import numba, numpy as np; lazy = numba.njit; numba.njit = lambda *a, **k: "
+        "lazy(a[0]) if a and callable(a[0]) else lazy\n"
+        "from pyts import classification, image; numba.njit = lazy\n"
+        f"np.save('out.npy', eval({expression!r}, globals(), dict(np.load('in.npz'))))"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=folder, check=True)
+    return np.load(folder / "out.npy")

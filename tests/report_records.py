@@ -1,6 +1,6 @@
 """Made-up run records for the tests of tsclass.report."""
 
-from tsclass.data.catalogue import find_dataset
+from tsclass.data.archive.catalogue import find_dataset
 from tsclass.experiments.records import Record, pack_predictions
 from tsclass.methods import settings_for
 

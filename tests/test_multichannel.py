@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import zscore
 
 from tsclass import ReplicatedValues, ValueChangeImage
+from tsclass.multichannel import replicated_values, value_change
 
 ORDERS = {"value-change": (0, 1), "value-change2": (0, 2), "change-change2": (1, 2)}
 
@@ -43,3 +44,13 @@ def test_long_multivariate_series_of_unequal_length(transformer, shape):
     images = transformer.fit_transform([rng.normal(size=(3, n)) for n in (2000, 700, 1)])
     assert images.shape == (3, *shape, 3)
     assert 0 <= images.min() < images.max() <= 1
+
+
+@given(st.integers(4, 200), st.integers(1, 9))
+def test_the_transformers_follow_the_definitions(length, size):
+    series = np.random.default_rng(length).standard_t(2, length)
+    counts = ValueChangeImage(size, 5, cap=3).fit_transform([series])[0, :, :, 0]
+    assert_allclose(counts, value_change(series, size, 5, cap=3), atol=1e-6)
+    rows = ReplicatedValues(length, size).fit([series / 2]).transform([series])[0, :, :, 0]
+    expected = replicated_values(series, size, series.min() / 2, series.max() / 2)
+    assert_allclose(rows, expected, atol=1e-6)

@@ -12,12 +12,12 @@ from sklearn.model_selection import GridSearchCV
 
 import tsclass
 from tsclass import ImageClassifier, make_classifier
-from tsclass.backend import keras
+from tsclass._core.series_list import as_series_list
+from tsclass._keras.backend import keras
+from tsclass._keras.optimizer import Adam
+from tsclass._keras.training import batch_order, build_network
 from tsclass.fcn import fcn
-from tsclass.optimizer import Adam
 from tsclass.resnet import resnet
-from tsclass.series import as_series
-from tsclass.training import batch_order, build_network
 
 X, y = waves()
 
@@ -137,6 +137,7 @@ def test_the_update_of_a_large_layer_is_that_of_keras(decays):
         for gradient in gradients:
             optimizer.apply([keras.ops.convert_to_tensor(gradient)], [weights])
         results.append(weights.numpy())
+    assert not np.array_equal(*results)  # so the one-step kernel did run
     assert np.abs(results[1]).mean() > 0.001
     np.testing.assert_allclose(*results, atol=2e-7)
 
@@ -146,6 +147,20 @@ def test_the_warm_up_keeps_the_fcns_feature_maps_alive():
     alive = {}
     for steps in ("auto", 0):
         model = make_classifier("rp1-fcn", epochs=10, warmup_steps=steps, random_state=0).fit(X, y)
-        _, last_map = model._trained_network().predict_on_batch(model._inputs(as_series(X)))
+        _, last_map = model._trained_network().predict_on_batch(model._inputs(as_series_list(X)))
         alive[steps] = (last_map.max(axis=(0, 1, 2)) > 0).sum()
     assert alive[0] < 24 < alive["auto"]  # of 32
+
+
+def test_watching_a_validation_set_changes_no_weight():
+    new, labels = waves(seed=1)
+    plain = quick(network="resnet", epochs=4).fit(X, y)
+    watched = clone(plain).fit(X, y, validation_data=(new, labels), validation_freq=2)
+    np.testing.assert_equal(watched.weights_, plain.weights_)
+    assert_array_equal(watched.history_["loss"], plain.history_["loss"])
+    assert list(plain.history_) == ["loss"]
+    assert plain.history_["loss"][-1] < plain.history_["loss"][0]
+    assert np.isnan(watched.history_["val_loss"]).tolist() == [True, False] * 2
+    assert watched.history_["val_accuracy"][-1] == plain.score(new, labels)
+    expected = -np.log(plain.predict_proba(new)[np.arange(24), labels]).mean()
+    assert watched.history_["val_loss"][-1] == pytest.approx(expected, rel=1e-4)

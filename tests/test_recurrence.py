@@ -2,13 +2,14 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from helpers import pyts_gives
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from tsclass import RecurrencePlot, cross_recurrence_plot
-from tsclass.recurrence import recurrence_diagonal
+from tsclass import RecurrencePlot, cross_recurrence_plot, recurrence
+from tsclass._kernels.recurrence_images import recurrence_diagonal
 
 WALKS = np.random.default_rng(0).normal(size=(3, 90)).cumsum(axis=1)
 
@@ -18,11 +19,22 @@ def plot(series, variant, size, dimension=1, delay=1, **options):
     return transformer.fit_transform([series])[0, :, :, 0]
 
 
-@pytest.mark.parametrize(("dimension", "delay"), [(1, 1), (2, 1), (3, 7)])
-def test_rp_matches_pyts_at_full_size_and_resized(dimension, delay):
-    from pyts.image import RecurrencePlot as Reference
+@given(
+    st.sampled_from(["rp", "rp1", "rp2"]), st.integers(1, 4), st.integers(1, 5), st.integers(0, 99)
+)
+def test_the_kernel_follows_the_definitions(variant, dimension, delay, seed):
+    series = np.random.default_rng(seed).normal(size=16 + seed)
+    expected = getattr(recurrence, variant)(series, dimension, delay)
+    image = plot(series, variant, len(expected), dimension, delay, max_length=200)
+    assert_allclose(image, expected, atol=1e-5)
 
-    for series, matrix in zip(WALKS, Reference(dimension, delay).transform(WALKS), strict=True):
+
+@pytest.mark.parametrize(("dimension", "delay"), [(1, 1), (3, 7)])
+def test_rp_matches_pyts_at_full_size_and_resized(dimension, delay, tmp_path):
+    theirs = pyts_gives(
+        f"image.RecurrencePlot({dimension}, {delay}).transform(X)", tmp_path, X=WALKS
+    )
+    for series, matrix in zip(WALKS, theirs, strict=True):
         grey = (matrix / matrix.max()).astype(np.float32)
         assert_allclose(plot(series, "rp", len(grey), dimension, delay), grey, atol=1e-6)
         small = np.asarray(Image.fromarray(grey).resize((30, 30), Image.BILINEAR))

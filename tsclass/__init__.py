@@ -10,7 +10,9 @@ __version__ = "0.3.0"
 
 _MODULE_OF = {
     "CompressedSeries": "compression",
+    "GramianAngularField": "fields",
     "ImageClassifier": "image_classifier",
+    "MarkovTransitionField": "fields",
     "NearestNeighborClassifier": "baselines.neighbors",
     "RecurrenceFilterClassifier": "filters.classifier",
     "RecurrencePlot": "recurrence",
@@ -18,8 +20,8 @@ _MODULE_OF = {
     "TSBFClassifier": "baselines.tsbf",
     "ValueChangeImage": "multichannel",
     "cross_recurrence_plot": "recurrence",
-    "load": "saving",
-    "load_dataset": "data.archive",
+    "load": "_core.saving",
+    "load_dataset": "data.archive.load",
     "make_classifier": "methods",
     "read_series": "data.read",
 }
@@ -27,6 +29,8 @@ __all__ = list(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "progress":
+        return import_module("tsclass.progress")
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'tsclass' has no attribute {name!r}")
     return getattr(import_module(f"tsclass.{_MODULE_OF[name]}"), name)

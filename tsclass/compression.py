@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tsclass.base import SeriesTransformer, check_count
-from tsclass.resampling import resample
-from tsclass.series import Series
+from tsclass._core.estimator import SeriesTransformer, check_count
+from tsclass._core.series_list import SeriesList
+from tsclass._kernels.resampling import resample
 
 
 class CompressedSeries(SeriesTransformer):
@@ -21,13 +21,13 @@ class CompressedSeries(SeriesTransformer):
     def __init__(self, max_length: int = 200) -> None:
         self.max_length = max_length
 
-    def _fit(self, series: Series) -> None:
+    def _fit(self, series: SeriesList) -> None:
         check_count("max_length", self.max_length)
         self.length_ = min(self.n_features_in_, int(self.max_length))
         block = resample(series, self.length_)
         self.mean_ = block.mean(axis=(0, 2))
         self.scale_ = np.where(np.ptp(block, axis=(0, 2)) > 0, block.std(axis=(0, 2)), 1.0)
 
-    def _transform(self, series: Series) -> np.ndarray:
+    def _transform(self, series: SeriesList) -> np.ndarray:
         block = resample(series, self.length_).transpose(0, 2, 1)
         return np.clip((block - self.mean_) / self.scale_, -1e30, 1e30).astype(np.float32)

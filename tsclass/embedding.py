@@ -16,7 +16,12 @@ def span(dimension: int, delay: int) -> int:
 
 
 def delay_vectors(values: np.ndarray, dimension: int, delay: int) -> np.ndarray:
-    """Equation 3: row t is (s[t], s[t + delay], ..., s[t + (dimension - 1) * delay])."""
+    """Equation 3: row t is (s[t], s[t + delay], ..., s[t + (dimension - 1) * delay]).
+
+    >>> delay_vectors(np.arange(6), dimension=3, delay=2)
+    array([[0, 2, 4],
+           [1, 3, 5]])
+    """
     needed = span(dimension, delay)
     if values.shape[-1] < needed:
         raise ValueError(

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from tsclass.base import SeriesClassifier
+from tsclass._core.estimator import SeriesClassifier
+from tsclass._core.series_list import SeriesList
 from tsclass.progress import progress_bar
-from tsclass.series import Series
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Explanation:
 
     def figure(self) -> Any:
         """A Matplotlib figure of the image and the weights; `.savefig(path)` writes it."""
-        from tsclass.explanation_figure import draw
+        from tsclass._core.pictures import draw
 
         return draw(self.label, self.series, self.relevance, self.image, self.heat)
 
@@ -63,10 +63,10 @@ class ExplainingClassifier(SeriesClassifier):
                 bar.update()
         return explanations
 
-    def _predict_proba(self, series: Series) -> np.ndarray:
+    def _predict_proba(self, series: SeriesList) -> np.ndarray:
         return softmax(self._logits(series), axis=1)
 
-    def _logits(self, series: Series) -> np.ndarray:
+    def _logits(self, series: SeriesList) -> np.ndarray:
         raise NotImplementedError
 
     def _image_and_heat(
@@ -103,7 +103,7 @@ def activation_map(
 
 
 def occlusion_relevance(
-    case: np.ndarray, logits_of: Callable[[Series], np.ndarray], code: int, intact: float
+    case: np.ndarray, logits_of: Callable[[SeriesList], np.ndarray], code: int, intact: float
 ) -> np.ndarray:
     """The fall in class `code`'s logit when windows around each time step become straight lines.
 
@@ -122,7 +122,7 @@ def occlusion_relevance(
             for copy, start in zip(copies, batch, strict=True):
                 before, after = case[:, max(start - 1, 0)], case[:, min(start + width, length - 1)]
                 copy[:, start : start + width] = np.linspace(before, after, width + 2)[1:-1].T
-            scores = logits_of(Series.from_cases(copies))[:, code]
+            scores = logits_of(SeriesList.from_cases(copies))[:, code]
             for start, score in zip(batch, scores, strict=True):
                 total[start : start + width] += intact - score
                 count[start : start + width] += 1

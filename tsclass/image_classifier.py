@@ -10,20 +10,21 @@ import numpy as np
 from scipy.special import log_softmax
 from sklearn.base import clone
 
-from tsclass.base import (
+from tsclass import fcn
+from tsclass._core.estimator import (
     SeriesTransformer,
     check_choice,
     check_count,
     check_non_negative,
     make_rng,
 )
+from tsclass._core.hardware import allocate, cpu_has_bfloat16
+from tsclass._core.levels import learn_level_scales, level_features
+from tsclass._core.series_list import SeriesList
+from tsclass._kernels.resampling import resize
 from tsclass.explanation import ExplainingClassifier, activation_map
-from tsclass.hardware import allocate, cpu_has_bfloat16
-from tsclass.levels import learn_level_scales, level_features
 from tsclass.progress import progress_bar
 from tsclass.recurrence import RecurrencePlot
-from tsclass.resampling import resize
-from tsclass.series import Series
 
 # The module and function that build each network, named so that Keras loads on first use.
 NETWORKS = {
@@ -34,7 +35,6 @@ NETWORKS = {
     "cnn": ("multichannel", "cnn"),
     "row-cnn": ("multichannel", "row_cnn"),
 }
-_FCN_WARMUP_STEPS = 200
 _PREDICTION_BATCH = 32
 _VALUES_PER_CHUNK = 2**22
 # Built on first use and kept outside the estimator, which so stays plain data.
@@ -90,9 +90,9 @@ class ImageClassifier(ExplainingClassifier):
         image: SeriesTransformer | None = None,
         network: str = "resnet",
         *,
-        epochs: int = 200,
+        epochs: int = fcn.EPOCHS,
         batch_size: int | str = "auto",
-        learning_rate: float = 0.002,
+        learning_rate: float = fcn.LEARNING_RATE,
         schedule: str = "cosine",
         warmup_steps: int | str = "auto",
         shuffle: bool = True,
@@ -142,7 +142,11 @@ class ImageClassifier(ExplainingClassifier):
         return self
 
     def _fit(
-        self, series: Series, codes: np.ndarray, validation: Any = None, validation_freq: int = 1
+        self,
+        series: SeriesList,
+        codes: np.ndarray,
+        validation: Any = None,
+        validation_freq: int = 1,
     ) -> None:
         self._check_settings()
         rng = make_rng(self.random_state)
@@ -151,7 +155,7 @@ class ImageClassifier(ExplainingClassifier):
         self._learn_standardization(series)
         self.input_shape_ = list(self._inputs(series.part(0, 1)).shape[1:])
 
-        from tsclass import backend, training
+        from tsclass._keras import backend, training
 
         self.precision_ = self.precision
         if self.precision == "auto":
@@ -164,7 +168,7 @@ class ImageClassifier(ExplainingClassifier):
         order = training.batch_order(
             len(series), self.epochs, self.batch_size_, rng if self.shuffle else None
         )
-        warmup = _FCN_WARMUP_STEPS if self.network == "fcn" else 0
+        warmup = fcn.WARMUP_STEPS if self.network == "fcn" else 0
         validate = None if validation is None else self._validator(*validation)
         epochs = training.train(
             network,
@@ -204,14 +208,14 @@ class ImageClassifier(ExplainingClassifier):
 
         return validate
 
-    def _training_inputs(self, series: Series) -> np.ndarray:
+    def _training_inputs(self, series: SeriesList) -> np.ndarray:
         # float16 halves the memory, and is still finer than the paper's 8-bit grey scale.
         inputs = allocate((len(series), *self.input_shape_), np.float16, "Training images")
         for rows, part in self._chunks(series, "images"):
             inputs[rows] = self._inputs(part)
         return inputs
 
-    def _learn_standardization(self, series: Series) -> None:
+    def _learn_standardization(self, series: SeriesList) -> None:
         """From up to 1,024 evenly spaced cases, so that no float32 copy of all images is needed."""
         self.mean_image_ = self.image_.transform(series.part(0, 1))[0]
         n_cases = min(len(series), 1024, max(16, 8 * _VALUES_PER_CHUNK // self.mean_image_.size))
@@ -227,7 +231,7 @@ class ImageClassifier(ExplainingClassifier):
         # Below this, the images differ by rounding error alone.
         self.spread_ = np.where(spread > 1e-6, spread, 1).astype(np.float32)
 
-    def _chunks(self, series: Series, what: str) -> Iterator[tuple[slice, Series]]:
+    def _chunks(self, series: SeriesList, what: str) -> Iterator[tuple[slice, SeriesList]]:
         batches = max(1, _VALUES_PER_CHUNK // (self.mean_image_.size * _PREDICTION_BATCH))
         step = batches * _PREDICTION_BATCH
         with progress_bar(len(series), what) as bar:
@@ -236,7 +240,7 @@ class ImageClassifier(ExplainingClassifier):
                 yield slice(start, start + step), part
                 bar.update(len(part))
 
-    def _inputs(self, series: Series) -> np.ndarray:
+    def _inputs(self, series: SeriesList) -> np.ndarray:
         images = self.image_.transform(series)
         images -= self.mean_image_
         images /= self.spread_
@@ -249,7 +253,7 @@ class ImageClassifier(ExplainingClassifier):
         return np.concatenate([images, planes], axis=-1)
 
     def _build(self, seed: int = 0, precision: str = "float32") -> Any:
-        from tsclass.training import build_network
+        from tsclass._keras.training import build_network
 
         module, function = NETWORKS[self.network]
         body = getattr(import_module(f"tsclass.{module}"), function)
@@ -257,7 +261,7 @@ class ImageClassifier(ExplainingClassifier):
 
     def _trained_network(self) -> Any:
         """It returns the logits and the last feature map."""
-        from tsclass.backend import keras
+        from tsclass._keras.backend import keras
 
         if self not in _trained_networks:
             network = self._build()
@@ -266,7 +270,7 @@ class ImageClassifier(ExplainingClassifier):
             _trained_networks[self] = keras.Model(network.input, [network.output, last_map.output])
         return _trained_networks[self]
 
-    def _logits(self, series: Series) -> np.ndarray:
+    def _logits(self, series: SeriesList) -> np.ndarray:
         network = self._trained_network()
         logits = np.empty((len(series), len(self.classes_)))
         for rows, part in self._chunks(series, "predicting"):
@@ -278,9 +282,9 @@ class ImageClassifier(ExplainingClassifier):
         self, case: np.ndarray, code: int, score: float, relevance: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, float]:
         """The class activation map, resized to the image."""
-        from tsclass.backend import keras
+        from tsclass._keras.backend import keras
 
-        network, series = self._trained_network(), Series.from_cases([case])
+        network, series = self._trained_network(), SeriesList.from_cases([case])
         dense = [layer for layer in network.layers if isinstance(layer, keras.layers.Dense)]
         features = next(_in_full_batches(network, self._inputs(series)))[1][0]
         coarse, bias = activation_map(features, self.weights_[-2 * len(dense) :], code)

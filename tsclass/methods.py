@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import tsclass
+from tsclass import fcn
 
 Settings = dict[str, Any]
 # Rough seconds on one core from (training cases, test cases, length), to order and forecast work.
@@ -64,18 +65,20 @@ def _neighbor(title: str, metric: str, seconds_per_cell: float, **settings: Any)
 
 
 _COMPRESSED = {"estimator": "CompressedSeries", "max_length": 200}
-_TABLE_1 = {"epochs": 200, "learning_rate": 0.002, "batch_size": "auto"}
+_TABLE_1 = {"epochs": fcn.EPOCHS, "learning_rate": fcn.LEARNING_RATE, "batch_size": "auto"}
 _FCN = {
     **_TABLE_1,
     "network": "fcn",
     "schedule": "constant",
     "centering": "pixel",
-    "warmup_steps": 200,
+    "warmup_steps": fcn.WARMUP_STEPS,
 }
 _RESNET = {**_TABLE_1, "network": "resnet", "schedule": "cosine"}
 _DEFAULT_ADAM = {"learning_rate": 0.001, "schedule": "constant"}
 _ON_COUNTS = {**_DEFAULT_ADAM, "network": "cnn", "epochs": 80, "batch_size": 96}
 _ON_VALUES = {**_DEFAULT_ADAM, "network": "cnn", "epochs": 100, "batch_size": 128}
+_GRAMIAN = {"estimator": "GramianAngularField", "size": 50}
+_MARKOV = {"estimator": "MarkovTransitionField", "size": 50, "n_bins": 8}
 _COUNTS = {"estimator": "ValueChangeImage", "pair": "value-change"}
 _VALUES = {"estimator": "ReplicatedValues", "max_width": 400}
 
@@ -86,6 +89,9 @@ METHODS: dict[str, Method] = {
     "rp-resnet": _network("RP + ResNet", _plot("rp", 50), _RESNET, 2600),
     "rp1-resnet": _network("RP1 + ResNet", _plot("rp1", 50), _RESNET, 2600),
     "rp2-resnet": _network("RP2 + ResNet", _plot("rp2", 50), _RESNET, 2600),
+    "gasf-resnet": _network("GASF + ResNet", {**_GRAMIAN, "method": "summation"}, _RESNET, 2600),
+    "gadf-resnet": _network("GADF + ResNet", {**_GRAMIAN, "method": "difference"}, _RESNET, 2600),
+    "mtf-resnet": _network("MTF + ResNet", _MARKOV, _RESNET, 2600),
     "fcn-1d": _network("1D FCN", _COMPRESSED, _FCN, 8000),
     "resnet-1d": _network("1D ResNet", _COMPRESSED, _RESNET, 5000),
     "euclid": _neighbor("EUCLID", "euclid", 1e-10, engine="auto"),

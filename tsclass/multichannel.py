@@ -2,21 +2,45 @@
 
 from typing import TYPE_CHECKING
 
-import numba
 import numpy as np
 
-from tsclass.base import LARGEST_IMAGE, SeriesTransformer, check_choice, check_count
-from tsclass.hardware import allocate
-from tsclass.parallel import for_chunks
-from tsclass.resampling import resample
-from tsclass.series import Series
+from tsclass._core.estimator import LARGEST_IMAGE, SeriesTransformer, check_choice, check_count
+from tsclass._core.hardware import allocate
+from tsclass._core.series_list import SeriesList
+from tsclass._core.threads import for_chunks
+from tsclass._kernels.resampling import resample
+from tsclass._kernels.value_counts import REACH, count_pairs
 
 if TYPE_CHECKING:
-    from tsclass.layers import Tensor
+    from tsclass._keras.layers import Tensor
 
 # How often the series is differenced for the horizontal axis and for the vertical one.
 _PAIRS = {"value-change": (0, 1), "value-change2": (0, 2), "change-change2": (1, 2)}
-_REACH = 3.0
+
+
+def value_change(series: np.ndarray, width: int, height: int, cap: int) -> np.ndarray:
+    """Section 3.1: count the pairs (s[t], s[t] - s[t-1]) on a w x h grid; pixel = min(n, c) / c.
+
+    Both coordinates are z-scored and clipped to the grid, which spans -3 to 3.
+
+    >>> value_change(np.array([0, 1, 0, 1, 0, 1]), width=2, height=2, cap=4)
+    array([[0.5 , 0.  ],
+           [0.  , 0.75]])
+    """
+    pairs = np.array([np.diff(series), series[1:]])
+    z = (pairs - pairs.mean(axis=1, keepdims=True)) / pairs.std(axis=1, keepdims=True)
+    counts = np.histogram2d(*z.clip(-REACH, REACH), (height, width), [(-REACH, REACH)] * 2)[0]
+    return np.minimum(counts, cap) / cap
+
+
+def replicated_values(series: np.ndarray, height: int, low: float, high: float) -> np.ndarray:
+    """Section 3.2: pixel[i, t] = (s[t] - low) / (high - low) in every row i.
+
+    >>> replicated_values(np.array([10, 15, 30]), height=2, low=10, high=30)
+    array([[0.  , 0.25, 1.  ],
+           [0.  , 0.25, 1.  ]])
+    """
+    return np.tile((series.clip(low, high) - low) / (high - low), (height, 1))
 
 
 class ValueChangeImage(SeriesTransformer):
@@ -52,20 +76,22 @@ class ValueChangeImage(SeriesTransformer):
         self.pair = pair
         self.pixel = pixel
 
-    def _fit(self, series: Series) -> None:
+    def _fit(self, series: SeriesList) -> None:
         check_count("width", self.width, most=LARGEST_IMAGE)
         check_count("height", self.height, most=LARGEST_IMAGE)
         check_count("cap", self.cap)
         check_choice("pair", self.pair, _PAIRS)
         check_choice("pixel", self.pixel, ("linear", "log"))
 
-    def _transform(self, series: Series) -> np.ndarray:
+    def _transform(self, series: SeriesList) -> np.ndarray:
         shape = (len(series), self.height, self.width, series.n_channels)
         images = allocate(shape, np.float32, "Images")
 
         def draw(start: int, stop: int) -> None:
             part, counts = series.part(start, stop), images[start:stop]
-            _count(part.values, part.channel_starts(), part.lengths, *_PAIRS[self.pair], counts)
+            count_pairs(
+                part.values, part.channel_starts(), part.lengths, *_PAIRS[self.pair], counts
+            )
             np.minimum(counts, self.cap, out=counts)
             if self.pixel == "log":
                 np.divide(np.log1p(counts), np.log1p(np.float32(self.cap)), out=counts)
@@ -74,45 +100,6 @@ class ValueChangeImage(SeriesTransformer):
 
         for_chunks(draw, len(series), 256, "images")
         return images
-
-
-@numba.njit(cache=True, nogil=True)
-def _bins(values: np.ndarray, order: int, skip: int, n_bins: int) -> np.ndarray:
-    """The bin of each z-scored difference of the given order, from time step `skip` on."""
-    bins = np.empty(max(0, len(values) - skip), np.int64)
-    if len(bins) == 0:
-        return bins
-    differences = values - values[0]
-    for done in range(order):
-        for t in range(len(values) - 1, done, -1):
-            differences[t] -= differences[t - 1]
-    differences = differences[skip:]
-    mean, spread = differences.mean(), differences.std()
-    # A straight line's differences vary by rounding error alone, which must not fill the grid.
-    rounding = 1e-15 * max(values.max(), -values.min())
-    factor = n_bins / (2 * _REACH * spread) if spread > rounding else 0.0
-    for t in range(len(bins)):
-        bins[t] = int(min(max((differences[t] - mean) * factor + n_bins / 2, 0.0), n_bins - 1))
-    return bins
-
-
-@numba.njit(cache=True, nogil=True)
-def _count(
-    values: np.ndarray,
-    starts: np.ndarray,
-    lengths: np.ndarray,
-    across: int,
-    down: int,
-    counts: np.ndarray,
-) -> None:
-    n_cases, height, width, n_channels = counts.shape
-    counts[:] = 0
-    for case in range(n_cases):
-        for channel in range(n_channels):
-            row = values[starts[case, channel] : starts[case, channel] + lengths[case]]
-            rows, columns = _bins(row, down, down, height), _bins(row, across, down, width)
-            for t in range(len(rows)):
-                counts[case, rows[t], columns[t], channel] += 1
 
 
 class ReplicatedValues(SeriesTransformer):
@@ -138,7 +125,7 @@ class ReplicatedValues(SeriesTransformer):
         self.height = height
         self.max_width = max_width
 
-    def _fit(self, series: Series) -> None:
+    def _fit(self, series: SeriesList) -> None:
         check_count("width", self.width, most=LARGEST_IMAGE, also=("auto",))
         check_count("height", self.height, most=LARGEST_IMAGE, also=("auto",))
         check_count("max_width", self.max_width, most=LARGEST_IMAGE)
@@ -148,7 +135,7 @@ class ReplicatedValues(SeriesTransformer):
         self.low_ = series.reduce(np.minimum).min(axis=0)
         self.high_ = series.reduce(np.maximum).max(axis=0)
 
-    def _transform(self, series: Series) -> np.ndarray:
+    def _transform(self, series: SeriesList) -> np.ndarray:
         shape = (len(series), self.height_, self.width_, series.n_channels)
         images = allocate(shape, np.float32, "Images")
         rows = np.clip(resample(series, self.width_).transpose(0, 2, 1), self.low_, self.high_)
@@ -159,7 +146,7 @@ class ReplicatedValues(SeriesTransformer):
 
 def cnn(x: "Tensor") -> "Tensor":
     """Section 3: two convolution and pooling stages, dense layers and two dropouts of 0.15."""
-    from tsclass.layers import convolve_and_pool, dense_with_dropout, keras
+    from tsclass._keras.layers import convolve_and_pool, dense_with_dropout, keras
 
     x = convolve_and_pool(convolve_and_pool(x, filters=32, kernel=5), filters=32, kernel=3)
     x = dense_with_dropout(keras.layers.Flatten()(x), units=192, rate=0.15)
@@ -168,7 +155,7 @@ def cnn(x: "Tensor") -> "Tensor":
 
 def row_cnn(x: "Tensor") -> "Tensor":
     """The three-stage network that the authors' students used on the unreplicated row."""
-    from tsclass.layers import convolve_and_pool, dense_with_dropout, keras
+    from tsclass._keras.layers import convolve_and_pool, dense_with_dropout, keras
 
     for filters in (64, 64, 128):
         x = convolve_and_pool(x, filters, kernel=3)

@@ -4,8 +4,8 @@ The paper gives no layer sizes. This is a compact network in the plan of He et a
 docs/readings.md compares it with the alternative.
 """
 
-from tsclass.backend import keras
-from tsclass.layers import Tensor, max_pool, spatial_layer
+from tsclass._keras.backend import keras
+from tsclass._keras.layers import Tensor, max_pool, spatial_layer
 
 _WIDTHS = (32, 64, 128)
 # Keras's 0.99 suits runs of thousands of steps; a small set gives a few hundred.

@@ -5,14 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from tsclass.base import SeriesClassifier, check_choice, check_count, check_non_negative, make_rng
-from tsclass.baselines.cte import TranslationSearch
-from tsclass.baselines.measures import Dtw, Lcss, Measure, Msm, Twed
-from tsclass.baselines.scale import level_and_spread
-from tsclass.baselines.search import ElasticSearch
+from tsclass._core.estimator import (
+    SeriesClassifier,
+    check_choice,
+    check_count,
+    check_non_negative,
+    make_rng,
+)
+from tsclass._core.levels import level_and_spread
+from tsclass._core.series_list import SeriesList
+from tsclass._kernels.resampling import resample
+from tsclass._kernels.search.elastic import ElasticSearch
+from tsclass._kernels.search.measures import Dtw, Lcss, Measure, Msm, Twed
+from tsclass._kernels.search.translation import TranslationSearch
 from tsclass.baselines.tslearn_search import TslearnSearch
-from tsclass.resampling import resample
-from tsclass.series import Series
 
 METRICS = ("euclid", "dtw", "lcss", "twed", "msm", "cte")
 TSLEARN_METRICS = ("euclid", "dtw", "lcss")
@@ -118,9 +124,9 @@ class NearestNeighborClassifier(SeriesClassifier):
         for name in ("dimension", "delay", "draws", "repeats"):
             check_count(name, getattr(self, name))
 
-    def _fit(self, series: Series, codes: np.ndarray) -> None:
+    def _fit(self, series: SeriesList, codes: np.ndarray) -> None:
         self._check_settings()
-        self.train_ = Series(series.values.copy(), series.starts.copy(), series.n_channels)
+        self.train_ = SeriesList(series.values.copy(), series.starts.copy(), series.n_channels)
         self.codes_ = codes
         self.level_, self.spread_ = level_and_spread(series)
         self.epsilon_, self.penalty_, self.stiffness_ = (
@@ -133,23 +139,23 @@ class NearestNeighborClassifier(SeriesClassifier):
             self.fractions_ = make_rng(self.random_state).random((self.repeats, self.draws))
         self._search = self._build_search()
 
-    def _predict_proba(self, series: Series) -> np.ndarray:
+    def _predict_proba(self, series: SeriesList) -> np.ndarray:
         indices, _ = self._nearest(series, with_distances=False)
         probabilities = np.zeros((len(series), len(self.classes_)))
         probabilities[np.arange(len(series)), self.codes_[indices]] = 1
         return probabilities
 
-    def _nearest(self, series: Series, with_distances: bool) -> tuple[np.ndarray, np.ndarray]:
+    def _nearest(self, series: SeriesList, with_distances: bool) -> tuple[np.ndarray, np.ndarray]:
         if not hasattr(self, "_search"):  # a saved model holds only what it is built from
             self._search = self._build_search()
         indices, distances = self._search.nearest(self._prepare(series), with_distances)
         return indices, distances if self.metric in ("lcss", "cte") else distances / self.lift_
 
-    def _prepare(self, series: Series) -> Series:
+    def _prepare(self, series: SeriesList) -> SeriesList:
         if self.lift_ != 1:
-            series = Series(series.values * self.lift_, series.starts, series.n_channels)
+            series = series.with_values(series.values * self.lift_)
         if self.metric == "euclid":
-            return Series.from_array(resample(series, self.n_features_in_))
+            return SeriesList.from_array(resample(series, self.n_features_in_))
         return series
 
     def _build_search(self) -> ElasticSearch | TranslationSearch | TslearnSearch:

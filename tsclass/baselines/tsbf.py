@@ -1,16 +1,16 @@
-"""Time series bag of features (Nakano and Chakraborty, section 4), from pyts's stages."""
+"""Time series bag of features (Nakano and Chakraborty, section 4)."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from tsclass.base import SeriesClassifier, check_choice, make_rng
-from tsclass.baselines.pyts_stages import pyts_tsbf
-from tsclass.baselines.scale import level_and_spread
-from tsclass.parallel import for_chunks, thread_count
-from tsclass.resampling import resample
-from tsclass.series import Series
+from tsclass._core.estimator import SeriesClassifier, check_choice, make_rng
+from tsclass._core.levels import level_and_spread
+from tsclass._core.series_list import SeriesList
+from tsclass._core.threads import for_chunks, thread_count
+from tsclass._kernels.resampling import resample
+from tsclass._kernels.subsequences import subsequence_features
 
 # Baydogan, Runger and Tuv's settings.
 FRACTIONS = (0.1, 0.25, 0.5, 0.75)
@@ -41,7 +41,7 @@ EFFORTS = {
 
 
 class Bag:
-    """The two forests of pyts's `TSBF` for one fraction, each with a size of its own."""
+    """The subsequences and the two forests for one fraction. It equals pyts's `TSBF`."""
 
     def __init__(self, shape: tuple[int, ...], fraction: float, effort: Effort, seed: int) -> None:
         n_cases, _, length = shape
@@ -49,7 +49,10 @@ class Bag:
         shortest = max(interval, int(fraction * length))
         wanted = max(1, length // interval - shortest // interval)
         self.n_subsequences = int(min(wanted, max(_FEWEST_SUBSEQUENCES, effort.rows / n_cases)))
-        self.settings = shortest, interval, self.n_subsequences, seed
+        n_intervals, rng = shortest // interval, np.random.RandomState(seed)
+        starts = rng.randint(0, length - n_intervals * interval + 1, self.n_subsequences)
+        stops = rng.randint(starts + n_intervals * interval, length + 1)
+        self.bounds = np.linspace(starts, stops, n_intervals + 1, axis=1).astype(np.int64)
         too_many = n_cases * self.n_subsequences > effort.rows_per_tree
         shared = {"oob_score": True, "random_state": seed}
         self.first = RandomForestClassifier(
@@ -68,13 +71,15 @@ class Bag:
         return self.second.predict_proba(self._histograms(votes))
 
     def _features(self, block: np.ndarray) -> np.ndarray:
-        extractor = pyts_tsbf().IntervalFeatureExtractor(*self.settings).fit(block[:, 0])
-        channels = [extractor.transform(block[:, c].copy()) for c in range(block.shape[1])]
-        return np.hstack(channels, dtype=np.float32)
+        channels = (block[:, c].copy() for c in range(block.shape[1]))
+        return np.hstack([subsequence_features(rows, self.bounds) for rows in channels])
 
     def _histograms(self, votes: np.ndarray) -> np.ndarray:
-        votes = np.ascontiguousarray(votes).reshape(-1, self.n_subsequences, votes.shape[1])
-        return pyts_tsbf().histogram(votes, BINS, BINS, len(votes), votes.shape[2])
+        """For each series and class, a histogram of its subsequences' scores; then their means."""
+        votes = votes.reshape(-1, self.n_subsequences, votes.shape[1])
+        bins = np.minimum(votes * BINS, BINS - 1).astype(np.int8)
+        counts = np.stack([np.sum(bins == k, axis=1) for k in range(BINS)], axis=2)
+        return np.hstack([counts.reshape(len(votes), -1), votes.mean(axis=1)])
 
 
 def _grow(forest: RandomForestClassifier, features: np.ndarray, codes: np.ndarray) -> None:
@@ -112,14 +117,14 @@ class TSBFClassifier(SeriesClassifier):
         self.random_state = random_state
         self.effort = effort
 
-    def _fit(self, series: Series, codes: np.ndarray) -> None:
+    def _fit(self, series: SeriesList, codes: np.ndarray) -> None:
         check_choice("effort", self.effort, EFFORTS)
         trial, final = EFFORTS[self.effort]
         seed = int(make_rng(self.random_state).integers(2**31))
         self.length_ = int(np.median(series.lengths))
         channels = np.split(resample(series, self.length_), series.n_channels, axis=1)
         levels, spreads = zip(
-            *(level_and_spread(Series.from_array(c)) for c in channels), strict=True
+            *(level_and_spread(SeriesList.from_array(c)) for c in channels), strict=True
         )
         self.levels_, self.spreads_ = np.vstack(levels), np.vstack(spreads)
         block = self._standardised(series)
@@ -132,7 +137,7 @@ class TSBFClassifier(SeriesClassifier):
         self.fraction_ = FRACTIONS[np.argmin(self.oob_errors_)]
         self.bag_ = Bag(block.shape, self.fraction_, final, seed).fit(block, codes)
 
-    def _predict_proba(self, series: Series) -> np.ndarray:
+    def _predict_proba(self, series: SeriesList) -> np.ndarray:
         probabilities = np.empty((len(series), len(self.classes_)))
 
         def work(start: int, stop: int) -> None:
@@ -144,7 +149,7 @@ class TSBFClassifier(SeriesClassifier):
         for_chunks(work, len(series), chunk, "Classifying")
         return probabilities
 
-    def _standardised(self, series: Series) -> np.ndarray:
+    def _standardised(self, series: SeriesList) -> np.ndarray:
         """One shift and scale a channel, so that float32 trees resolve raw sensor values."""
         with np.errstate(over="ignore"):
             block = (resample(series, self.length_) - self.levels_) / self.spreads_

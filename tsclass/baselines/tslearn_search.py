@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tsclass.parallel import for_chunks
-from tsclass.series import Series
+from tsclass._core.series_list import SeriesList
+from tsclass._core.threads import for_chunks
 
 
 @dataclass
 class TslearnSearch:
     """LCSS if `epsilon` is given, and otherwise DTW, which at radius 0 is EUCLID."""
 
-    train: Series
+    train: SeriesList
     radius: int | None
     epsilon: float | None
 
-    def nearest(self, queries: Series, with_distances: bool) -> tuple[np.ndarray, np.ndarray]:
+    def nearest(self, queries: SeriesList, with_distances: bool) -> tuple[np.ndarray, np.ndarray]:
         from tslearn.metrics import dtw, lcss
 
         def distance(a: np.ndarray, b: np.ndarray) -> float:

@@ -9,17 +9,17 @@ from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
+from tsclass._core.series_list import SeriesList, as_series_list
 from tsclass.cli.reading_options import reading_options
 from tsclass.data.read import read_cases
 from tsclass.progress import say
-from tsclass.series import Series, as_series
 
 # What a spreadsheet would run as a formula. A lone sign and a plain number are harmless.
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![0-9.]*$)")
 
 
 class CaseFile(NamedTuple):
-    series: Series
+    series: SeriesList
     labels: Any
     ids: np.ndarray
     channel_names: list[str] | None = None
@@ -62,7 +62,7 @@ def read_file(
             )
         X = [case[[names.index(name) for name in wanted]] for case in X]
     try:
-        series = as_series(X)
+        series = as_series_list(X)
     except ValueError as error:
         raise ValueError(f"{path}: {error} (Series are counted from 0.)") from error
     if length and (others := series.lengths[series.lengths != length]).size:

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from tsclass._core.saving import load
 from tsclass.cli.case_files import CaseFile, Training, read_file, write_csv
 from tsclass.methods import METHODS, build, find_method, settings_for
 from tsclass.progress import say
-from tsclass.saving import load
 
 
 def classifiers_for(names: list[str], args: argparse.Namespace) -> dict[str, Any]:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from tsclass._core.saving import load
 from tsclass.cli.case_files import Training, read_file, write_csv
 from tsclass.multichannel import ReplicatedValues, ValueChangeImage
 from tsclass.progress import progress_bar, say
 from tsclass.recurrence import RecurrencePlot
 from tsclass.report.document import count
-from tsclass.saving import load
 
 _INDEX_HEADER = ["file", "id", "label"]
 _PIXELS_PER_CHUNK = 2**22

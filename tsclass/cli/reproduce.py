@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tsclass.cli.parsing import add_parser, on_first_use, positive, user_path
-from tsclass.data.catalogue import EDITIONS
+from tsclass.data.archive.catalogue import EDITIONS
 from tsclass.report.published import TITLES
 
 _TABLE_EXAMPLES = """examples:

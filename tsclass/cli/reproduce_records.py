@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tsclass.atomic import write_atomically
+from tsclass._core.atomic import write_atomically
+from tsclass._core.resources import RECORDED
 from tsclass.cli.reproduce import changed_settings
 from tsclass.report.document import Block, Picture, count, to_markdown, to_text, write_text
 from tsclass.report.results import Results
-from tsclass.resources import RECORDED
 
 if TYPE_CHECKING:
     from tsclass.report.figures import Drawing

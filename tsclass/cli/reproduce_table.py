@@ -3,17 +3,17 @@
 import argparse
 import sys
 
+from tsclass._core.resources import RECORDED
 from tsclass.cli.reproduce import changed_settings
-from tsclass.data.catalogue import BUNDLED_SETS, UNRECORDED_SETS, find_dataset
-from tsclass.data.locate import find_splits, users_archive
-from tsclass.experiments.records import Cell
+from tsclass.data.archive.catalogue import BUNDLED_SETS, UNRECORDED_SETS, find_dataset
+from tsclass.data.archive.locate import find_splits, users_archive
+from tsclass.experiments.records import Run
 from tsclass.methods import METHODS, find_method, settings_for
 from tsclass.report.comparison import Comparison
 from tsclass.report.document import Bullets, count, to_text
 from tsclass.report.published import PublishedTable, published_table
 from tsclass.report.results import Results
 from tsclass.report.tables import default_methods, table_blocks, write_table_files
-from tsclass.resources import RECORDED
 
 
 def reproduce_table(args: argparse.Namespace) -> int:
@@ -94,7 +94,7 @@ def _run(
 
     changes = changed_settings(args)
     cells = [
-        Cell(method, dataset, edition, seed, settings_for(method, changes))
+        Run(method, dataset, edition, seed, settings_for(method, changes))
         for dataset in datasets
         for method in methods
         for seed in range(1 if METHODS[method].deterministic else args.seeds or 1)

@@ -8,12 +8,12 @@ import numpy as np
 from sklearn.base import clone
 from tabulate import tabulate
 
-from tsclass.base import deal_by_class
+from tsclass._core.estimator import deal_by_class
+from tsclass._core.saving import load
 from tsclass.cli.case_files import CaseFile, Training, read_file
 from tsclass.cli.models import classifiers_for, read_training_file
 from tsclass.data.cases import spelling
 from tsclass.progress import say
-from tsclass.saving import load
 
 
 def _confusion(truth: np.ndarray, predicted: np.ndarray) -> tuple[list[Any], np.ndarray]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from tsclass.experiments.records import Cell
+from tsclass.experiments.records import Run
 from tsclass.methods import METHODS
 
 # How many seconds of evidence the uncorrected estimate is worth.
@@ -12,7 +12,7 @@ _PRIOR_SECONDS = 10.0
 _MEMORY = 0.7
 
 
-def rough_seconds(cell: Cell, n_train: int, n_test: int, length: int) -> float:
+def rough_seconds(cell: Run, n_train: int, n_test: int, length: int) -> float:
     method = METHODS[cell.method]
     share = cell.settings.get("epochs", 1) / method.settings.get("epochs", 1)
     return float(1 + method.cost(n_train, n_test, length) * share)

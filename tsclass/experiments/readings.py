@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tsclass.data.catalogue import DEVELOPMENT_SETS, PILOT_SETS, RECORDED_SETS
-from tsclass.experiments.records import Cell
+from tsclass.data.archive.catalogue import DEVELOPMENT_SETS, PILOT_SETS, RECORDED_SETS
+from tsclass.experiments.records import Run
 from tsclass.methods import settings_for
 
 
@@ -21,12 +21,12 @@ class Study:
     datasets: tuple[str, ...] = PILOT_SETS
     edition: str = "2015"
 
-    def cells(self, seeds: int, shared_changes: Mapping[str, Any]) -> Iterator[Cell]:
+    def cells(self, seeds: int, shared_changes: Mapping[str, Any]) -> Iterator[Run]:
         for changes in ({}, *self.alternatives.values()):
             settings = settings_for(self.method, {**shared_changes, **changes})
             for dataset in self.datasets:
                 for seed in range(seeds):
-                    yield Cell(self.method, dataset, self.edition, seed, settings)
+                    yield Run(self.method, dataset, self.edition, seed, settings)
 
 
 READINGS = (

@@ -9,14 +9,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tsclass.atomic import write_atomically
+from tsclass._core.atomic import write_atomically
 from tsclass.methods import Settings
 
 FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
-class Cell:
+class Run:
     """One run to make."""
 
     method: str
@@ -35,7 +35,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Record(Cell):
+class Record(Run):
     """One run, made. docs/experiments.md describes the fields."""
 
     accuracy: float
@@ -68,7 +68,7 @@ def write_record(record: Record, folder: Path) -> None:
         file.write(f"{text}\n".encode())
 
 
-def read_record(cell: Cell, folder: Path) -> Record | None:
+def read_record(cell: Run, folder: Path) -> Record | None:
     """The record of `cell`, or None where it is missing, damaged or of another run."""
     path = cell.path(folder)
     try:
@@ -91,6 +91,6 @@ def read_seeds(
 ) -> list[Record]:
     """The records of seeds 0, 1, ... up to the first that is missing."""
     records: list[Record] = []
-    while record := read_record(Cell(method, dataset, edition, len(records), settings), folder):
+    while record := read_record(Run(method, dataset, edition, len(records), settings), folder):
         records.append(record)
     return records

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tsclass.data.archive import load_dataset
+from tsclass.data.archive.load import load_dataset
 from tsclass.experiments.forecast import Forecast, in_words, rough_seconds
 from tsclass.experiments.pools import DaskPool, LocalPool, Pool, default_jobs
-from tsclass.experiments.records import Cell, Record, read_record, write_record
-from tsclass.experiments.worker import Splits, fingerprint, run_cell
+from tsclass.experiments.records import Record, Run, read_record, write_record
+from tsclass.experiments.worker import Splits, fingerprint, make_run
 from tsclass.progress import say
 
 _QUIET_SECONDS = 60
@@ -31,7 +31,7 @@ class Outcome:
 
 @dataclass
 class _Task:
-    cell: Cell
+    cell: Run
     splits: Splits
     data_fingerprint: str
     rough_seconds: float
@@ -48,7 +48,7 @@ class _Task:
 
 
 def run_grid(
-    cells: Iterable[Cell],
+    cells: Iterable[Run],
     folder: Path,
     *,
     data_dir: Path | None = None,
@@ -58,7 +58,7 @@ def run_grid(
     say: Callable[[str], None] = say,
 ) -> Outcome:
     """Make sure that `folder` holds a record of each cell. One failure does not stop the rest."""
-    run = _Run(folder, say)
+    run = _Grid(folder, say)
     run.plan(cells, data_dir, watch)
     if run.waiting:
         workers = min(jobs or default_jobs(), len(run.waiting))
@@ -67,7 +67,7 @@ def run_grid(
     return run.outcome
 
 
-class _Run:
+class _Grid:
     def __init__(self, folder: Path, say: Callable[[str], None]) -> None:
         self.folder, self.say = folder, say
         self.outcome, self.forecast = Outcome(), Forecast()
@@ -75,8 +75,8 @@ class _Run:
         self.running: dict[Future[Record], _Task] = {}
         self.total, self.workers, self.last_said = 0, 1, time.monotonic()
 
-    def plan(self, cells: Iterable[Cell], data_dir: Path | None, watch: bool) -> None:
-        by_dataset: dict[tuple[str, str], dict[Path, Cell]] = {}
+    def plan(self, cells: Iterable[Run], data_dir: Path | None, watch: bool) -> None:
+        by_dataset: dict[tuple[str, str], dict[Path, Run]] = {}
         for cell in cells:
             by_dataset.setdefault((cell.dataset, cell.edition), {})[cell.path(self.folder)] = cell
         tasks = []
@@ -104,7 +104,7 @@ class _Run:
         try:
             while self.waiting or self.running:
                 self.workers = pool.capacity()
-                self._start_cells(pool)
+                self._start_runs(pool)
                 if not self.running and self.waiting:
                     time.sleep(0.5)  # another run holds all that is left
                 for future in wait(self.running, timeout=1, return_when=FIRST_COMPLETED).done:
@@ -117,7 +117,7 @@ class _Run:
                     write_record(future.result(), self.folder)
                 task.lock.release()
 
-    def _start_cells(self, pool: Pool) -> None:
+    def _start_runs(self, pool: Pool) -> None:
         held_elsewhere = []
         while self.waiting and len(self.running) < self.workers:
             task = self.waiting.popleft()
@@ -136,7 +136,7 @@ class _Run:
             else:
                 task.started, task.attempts = time.monotonic(), task.attempts + 1
                 future = pool.submit(
-                    run_cell, task.cell, task.splits, task.data_fingerprint, task.watch
+                    make_run, task.cell, task.splits, task.data_fingerprint, task.watch
                 )
                 self.running[future] = task
         self.waiting.extend(held_elsewhere)

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 import tsclass
-from tsclass.experiments.records import Cell, Record, pack_predictions
-from tsclass.hardware import cpu_name
+from tsclass._core.hardware import cpu_name
+from tsclass.experiments.records import Record, Run, pack_predictions
 from tsclass.methods import build
 
 # X_train, y_train, X_test, y_test
@@ -39,7 +39,7 @@ def fingerprint(splits: Splits) -> str:
     return digest.hexdigest()[:16]
 
 
-def run_cell(cell: Cell, splits: Splits, data_fingerprint: str, watch: bool = False) -> Record:
+def make_run(cell: Run, splits: Splits, data_fingerprint: str, watch: bool = False) -> Record:
     """Train on the training split, predict the test split, and describe the run.
 
     With `watch`, a network is also tested along the way, for the epoch study alone.
@@ -53,7 +53,7 @@ def run_cell(cell: Cell, splits: Splits, data_fingerprint: str, watch: bool = Fa
     model = build(cell.settings, cell.seed)
     is_network = cell.settings["estimator"] == "ImageClassifier"
     if is_network:
-        from tsclass import backend
+        from tsclass._keras import backend
 
         backend.make_repeatable()
     started, cpu_started = time.perf_counter(), time.process_time()

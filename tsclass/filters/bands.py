@@ -7,10 +7,10 @@ a row may hold the raw values in place of distances.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
-from tsclass.recurrence import recurrence_diagonal
+from tsclass._kernels.compiling import kernel
+from tsclass._kernels.recurrence_images import recurrence_diagonal
 
 TAPS = 9
 _MOST_MIXED_CHANNELS = 8
@@ -103,7 +103,7 @@ def _draw_scales(bands: np.ndarray, kind: _Kind, length: int, rng: np.random.Gen
     bands["dimension"] = 2 + np.arange(n) % 2 if kind.embedded else 1
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _signal(case: np.ndarray, band: np.void) -> np.ndarray:
     s = np.zeros(case.shape[1], np.float32)
     for k in range(_MOST_MIXED_CHANNELS):
@@ -128,7 +128,7 @@ def _signal(case: np.ndarray, band: np.void) -> np.ndarray:
     return s
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def draw_band(case: np.ndarray, band: np.void, taps: np.ndarray) -> tuple[np.ndarray, int]:
     """The band's pixels, flat, and the number of places where a filter fits on them.
 

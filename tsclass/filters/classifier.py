@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from tsclass.base import check_choice, check_count, deal_by_class, make_rng
+from tsclass._core.estimator import check_choice, check_count, deal_by_class, make_rng
+from tsclass._core.hardware import allocate
+from tsclass._core.levels import learn_level_scales, mean_and_spread
+from tsclass._core.series_list import SeriesList
+from tsclass._core.threads import for_chunks, thread_count
+from tsclass._kernels.resampling import resample, resize
 from tsclass.explanation import ExplainingClassifier
 from tsclass.filters import pooling
 from tsclass.filters.bands import IMAGES, draw_bands
 from tsclass.filters.forest import forest_votes, grow_forest
 from tsclass.filters.intervals import interval_features
 from tsclass.filters.ridge import fit_blend, fit_ridge, linear_scores
-from tsclass.hardware import allocate
-from tsclass.levels import learn_level_scales, mean_and_spread
-from tsclass.parallel import for_chunks, thread_count
 from tsclass.progress import progress_bar
 from tsclass.recurrence import RecurrencePlot
-from tsclass.resampling import resample, resize
-from tsclass.series import Series
 
 # Larger training sets are dealt into parts, whose models are averaged. This bounds the memory.
 CASES_PER_PART = 4096
@@ -58,7 +58,7 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         self.n_trees = n_trees
         self.random_state = random_state
 
-    def _fit(self, series: Series, codes: np.ndarray) -> None:
+    def _fit(self, series: SeriesList, codes: np.ndarray) -> None:
         check_count("n_bands", self.n_bands)
         check_count("n_trees", self.n_trees, 0)
         if isinstance(self.images, str) or len(self.images) == 0:
@@ -90,7 +90,7 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
                 bar.update(len(cases))
         self.blend_ = fit_blend(held_out, codes)
 
-    def _learn_scales(self, series: Series) -> None:
+    def _learn_scales(self, series: SeriesList) -> None:
         mean, spread = mean_and_spread(series)
         self.length_ = int(np.median(series.lengths))
         self.levels_vary_ = bool(np.isfinite(learn_level_scales(series)[1]).any())
@@ -99,7 +99,7 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         units = [np.median(spread, axis=0), spread.mean(axis=0), np.ptp(mean, axis=0) / 10]
         self.unit_ = np.select([unit > 0 for unit in units], units, 1.0)
 
-    def _draw_features(self, sample: Series, rng: np.random.Generator) -> None:
+    def _draw_features(self, sample: SeriesList, rng: np.random.Generator) -> None:
         self.bands_ = draw_bands(self.images, self.n_bands, self.length_, self.n_channels_, rng)
         self.filters_ = pooling.draw_filters(len(self.bands_), rng)
         for form, chosen in self._bands_by_form(self._forms(sample)):
@@ -112,30 +112,29 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
     def _n_features(self) -> int:
         return len(self.bands_) * pooling.FEATURES_PER_BAND
 
-    def _forms(self, series: Series) -> dict[tuple[bool, bool], Series]:
+    def _forms(self, series: SeriesList) -> dict[tuple[bool, bool], SeriesList]:
         """The series by (normalised, stretched).
 
         Level, amplitude and duration are the class in some data and a nuisance in other data, so
         some bands see each and some do not.
         """
         mean, spread = mean_and_spread(series)
-        repeats = np.repeat(series.lengths, series.n_channels)
-        shape = series.values - np.repeat(mean, repeats)
-        shape /= np.repeat(np.where(spread > 0, spread, 1), repeats)
+        shape = series.values - series.at_each_point(mean)
+        shape /= series.at_each_point(np.where(spread > 0, spread, 1))
         gain = np.minimum(spread, 1e4 * self.unit_) / self.unit_
         with np.errstate(over="ignore"):
             level = 3 * np.arcsinh(np.clip((mean - self.level_) / (3 * self.unit_), -1e30, 1e30))
-        whole = shape * np.repeat(gain, repeats) + np.repeat(level, repeats)
+        whole = shape * series.at_each_point(gain) + series.at_each_point(level)
         forms = {}
         for normalized, values in ((True, shape), (False, whole)):
-            forms[normalized, False] = Series(values, series.starts, series.n_channels)
+            forms[normalized, False] = series.with_values(values)
             stretched = resample(forms[normalized, False], self.length_)
-            forms[normalized, True] = Series.from_array(stretched)
+            forms[normalized, True] = SeriesList.from_array(stretched)
         return forms
 
     def _bands_by_form(
-        self, forms: dict[tuple[bool, bool], Series]
-    ) -> Iterator[tuple[Series, np.ndarray]]:
+        self, forms: dict[tuple[bool, bool], SeriesList]
+    ) -> Iterator[tuple[SeriesList, np.ndarray]]:
         for (normalized, stretched), form in forms.items():
             reads = (self.bands_["normalized"] == normalized) & (
                 self.bands_["stretched"] == stretched
@@ -143,7 +142,7 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
             yield form, np.flatnonzero(reads)
 
     def _interval_features(
-        self, forms: dict[tuple[bool, bool], Series], series: Series
+        self, forms: dict[tuple[bool, bool], SeriesList], series: SeriesList
     ) -> np.ndarray:
         normalizations = (True, False) if self.levels_vary_ else (True,)
         blocks = [resample(forms[normalized, True], self.length_) for normalized in normalizations]
@@ -154,7 +153,9 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         lengths = np.tile(series.lengths[:, None], features.shape[1] // 100 + 1)
         return np.hstack([features, lengths], dtype=np.float32)
 
-    def _fill_features(self, series: Series, features: np.ndarray, for_trees: np.ndarray) -> None:
+    def _fill_features(
+        self, series: SeriesList, features: np.ndarray, for_trees: np.ndarray
+    ) -> None:
         forms = self._forms(series)
         by_band = features.reshape(len(series), len(self.bands_), -1)
         for form, chosen in self._bands_by_form(forms):
@@ -166,12 +167,12 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         features = allocate((n_cases, self._n_features), np.float32, "Features")
         return features, np.empty((n_cases, len(self.tree_columns_)), np.float32)
 
-    def _for_chunks(self, work: Callable[[int, int], None], series: Series, what: str) -> None:
+    def _for_chunks(self, work: Callable[[int, int], None], series: SeriesList, what: str) -> None:
         points = max(self.length_, int(series.lengths.mean())) * series.n_channels
         chunk = min(128, _POINTS_PER_CHUNK // points, math.ceil(len(series) / thread_count()))
         for_chunks(work, len(series), max(1, chunk), what)
 
-    def _training_features(self, series: Series) -> tuple[np.ndarray, np.ndarray]:
+    def _training_features(self, series: SeriesList) -> tuple[np.ndarray, np.ndarray]:
         features, for_trees = self._empty_features(len(series))
 
         def fill(start: int, stop: int) -> None:
@@ -181,7 +182,7 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         self._for_chunks(fill, series, "filtering")
         return features, for_trees
 
-    def _logits(self, series: Series) -> np.ndarray:
+    def _logits(self, series: SeriesList) -> np.ndarray:
         n_classes = len(self.classes_)
         logits = np.empty((len(series), n_classes))
 

@@ -5,17 +5,15 @@ columns shuffled beforehand, that is a random subset. The trees are plain arrays
 saved without pickling.
 """
 
-import numba
 import numpy as np
 
-from tsclass.parallel import for_chunks
+from tsclass._core.threads import for_chunks
+from tsclass._kernels.compiling import kernel
 
 # A leaf has column -1 and its class in `child`. Other nodes go to `child` or the node after it.
 NODE = np.dtype([("column", np.int32), ("child", np.int32), ("threshold", np.float32)])
 _CANDIDATES = 256
 _FOLDS = 10
-
-_kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 def grow_forest(
@@ -51,7 +49,7 @@ def forest_votes(
     return _vote(nodes, roots, features, np.ones((len(roots), len(features)), bool), n_classes)
 
 
-@numba.njit(cache=True, nogil=True, boundscheck=True)  # the nodes may come from a file
+@kernel(boundscheck=True)  # the nodes may come from a file
 def _vote(
     nodes: np.ndarray, roots: np.ndarray, features: np.ndarray, asked: np.ndarray, n_classes: int
 ) -> np.ndarray:
@@ -70,7 +68,7 @@ def _vote(
     return votes
 
 
-@_kernel
+@kernel(fastmath=True)
 def _best_split(
     features: np.ndarray,
     codes: np.ndarray,
@@ -121,7 +119,7 @@ def _best_split(
     return (first + best if above[best] > 0 else -1), cut[best]
 
 
-@_kernel
+@kernel(fastmath=True)
 def _grow(
     features: np.ndarray,
     codes: np.ndarray,

@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from tsclass.filters.bands import TAPS, draw_band
-from tsclass.lanes import (
+from tsclass._core.series_list import SeriesList
+from tsclass._kernels.compiling import inlined, kernel
+from tsclass._kernels.lanes import (
     full_like,
     greater,
     if_at_most,
-    inlined,
-    kernel,
     lesser,
     load,
     pointer,
@@ -22,7 +21,7 @@ from tsclass.lanes import (
     root,
     store,
 )
-from tsclass.series import Series
+from tsclass.filters.bands import TAPS, draw_band
 
 _LANES, _RIVALS = 16, 8
 FILTERS = _LANES * _RIVALS
@@ -45,7 +44,7 @@ def draw_filters(n_bands: int, rng: np.random.Generator) -> np.ndarray:
     return filters
 
 
-def draw_bias_sample(series: Series, rng: np.random.Generator) -> Series:
+def draw_bias_sample(series: SeriesList, rng: np.random.Generator) -> SeriesList:
     """The series that biases come from: 256, or fewer if they are very long."""
     affordable = 2**22 * len(series) // len(series.values)
     count = min(len(series), max(_CASES_PER_BAND, min(256, affordable)))
@@ -53,7 +52,7 @@ def draw_bias_sample(series: Series, rng: np.random.Generator) -> Series:
 
 
 def set_biases(
-    series: Series,
+    series: SeriesList,
     bands: np.ndarray,
     chosen: np.ndarray,
     filters: np.ndarray,
@@ -67,7 +66,7 @@ def set_biases(
 
 
 def pool_responses(
-    series: Series, bands: np.ndarray, chosen: np.ndarray, filters: np.ndarray, out: np.ndarray
+    series: SeriesList, bands: np.ndarray, chosen: np.ndarray, filters: np.ndarray, out: np.ndarray
 ) -> None:
     """Fill `out[case, band]`, of FEATURES_PER_BAND values, for the `chosen` bands."""
     values = series.values.astype(np.float32)

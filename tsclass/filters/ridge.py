@@ -4,12 +4,13 @@ scikit-learn's RidgeClassifierCV solves the same problem, but copies the feature
 does not return the leave-one-out scores of the penalty that it chose.
 """
 
-import numba
 import numpy as np
 from scipy.linalg import eigh
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 from threadpoolctl import ThreadpoolController
+
+from tsclass._kernels.compiling import kernel
 
 _BLAS = ThreadpoolController().select(user_api="blas")
 # For a Gram matrix whose diagonal averages one.
@@ -46,7 +47,7 @@ def fit_ridge(features: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ..
     return weights, target_mean - linear_scores(mean[None], weights)[0], targets - errors
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def linear_scores(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """features @ weights.T, with rounding that, unlike BLAS's, does not depend on the batch."""
     scores = np.zeros((len(features), len(weights)))

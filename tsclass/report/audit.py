@@ -3,7 +3,7 @@
 from collections import Counter
 from statistics import correlation, fmean, pvariance, variance
 
-from tsclass.data.catalogue import NAKANO_SETS, find_dataset
+from tsclass.data.archive.catalogue import NAKANO_SETS, find_dataset
 from tsclass.methods import METHODS
 from tsclass.report.comparison import count_wins
 from tsclass.report.document import Block, Bullets, Grid, Heading

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from tsclass.data.catalogue import NAKANO_SETS, PILOT_SETS, UNRECORDED_SETS, find_dataset
+from tsclass.data.archive.catalogue import NAKANO_SETS, PILOT_SETS, UNRECORDED_SETS, find_dataset
 from tsclass.methods import METHODS
 from tsclass.report.comparison import Comparison
 from tsclass.report.document import Block, Bullets, Grid, Heading

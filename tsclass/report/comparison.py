@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import hypot
 from statistics import fmean, pvariance
 
-from tsclass.data.catalogue import find_dataset
+from tsclass.data.archive.catalogue import find_dataset
 from tsclass.methods import METHODS
 from tsclass.report.published import PublishedTable, category_of, published_table
 from tsclass.report.results import Column, Results, shared_sets

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import tabulate
 
-from tsclass.atomic import write_atomically
+from tsclass._core.atomic import write_atomically
 from tsclass.report.verdicts import Verdict
 
 _WIDTH = 100

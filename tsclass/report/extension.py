@@ -1,6 +1,6 @@
 """Our own method, RP filters, against classifiers published since the papers."""
 
-from tsclass.data.catalogue import HOMENDA_SETS, RECORDED_SETS
+from tsclass.data.archive.catalogue import HOMENDA_SETS, RECORDED_SETS
 from tsclass.methods import METHODS
 from tsclass.report.document import Block, Grid, Heading
 from tsclass.report.published import published_elsewhere, published_table

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scikit_posthocs import critical_difference_diagram
 
-from tsclass.data.catalogue import HOMENDA_SETS, NAKANO_SETS, RECORDED_SETS
+from tsclass.data.archive.catalogue import HOMENDA_SETS, NAKANO_SETS, RECORDED_SETS
 from tsclass.methods import METHODS
 from tsclass.report.document import count
 from tsclass.report.extension import EXTENSION, PEERS

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tsclass.data.archive import load_dataset
-from tsclass.data.locate import bundled_path
+from tsclass.data.archive.load import load_dataset
+from tsclass.data.archive.locate import bundled_path
 from tsclass.methods import METHODS, build
 from tsclass.multichannel import ReplicatedValues, ValueChangeImage
 from tsclass.recurrence import RecurrencePlot, cross_recurrence_plot

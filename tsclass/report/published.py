@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-from tsclass.data.catalogue import NAKANO_SETS, find_dataset
+from tsclass._core.resources import PAPER_TABLES
+from tsclass.data.archive.catalogue import NAKANO_SETS, find_dataset
 from tsclass.methods import METHODS
-from tsclass.resources import PAPER_TABLES
 
 TITLES = {
     "table2": "Table 2: accuracy of nine methods",

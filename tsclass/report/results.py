@@ -6,11 +6,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from tsclass.data.catalogue import NAKANO_SETS
+from tsclass._core.resources import RECORDED
+from tsclass.data.archive.catalogue import NAKANO_SETS
 from tsclass.experiments.records import Record, read_seeds
 from tsclass.methods import METHODS, settings_for
 from tsclass.report.published import category_of
-from tsclass.resources import RECORDED
 
 Column = dict[str, float]
 

@@ -1,6 +1,6 @@
 """The groups of data sets on which claims are judged, and when a group is too empty to judge."""
 
-from tsclass.data.catalogue import DEVELOPMENT_SETS, RECORDED_SETS
+from tsclass.data.archive.catalogue import DEVELOPMENT_SETS, RECORDED_SETS
 from tsclass.report.significance import Difference
 
 FEWEST_SETS = 10

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tsclass.data.catalogue import HOMENDA_SETS
+from tsclass.data.archive.catalogue import HOMENDA_SETS
 from tsclass.methods import METHODS
 from tsclass.report.document import Block, Grid, Heading
 from tsclass.report.published import published_table

@@ -1,6 +1,6 @@
 """The audit's test of a guess: that the first paper's FCN was trained on unshuffled batches."""
 
-from tsclass.data.catalogue import find_dataset
+from tsclass.data.archive.catalogue import find_dataset
 from tsclass.report.document import Block, Grid, Heading
 from tsclass.report.published import first_paper_columns, read_rows
 from tsclass.report.results import Results, shared_sets

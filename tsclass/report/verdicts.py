@@ -5,11 +5,11 @@ from functools import cache
 from math import sqrt
 from statistics import fmean, variance
 
-from tsclass.data.catalogue import HOMENDA_SETS, PILOT_SETS
+from tsclass._core.resources import RECORDED
+from tsclass.data.archive.catalogue import HOMENDA_SETS, PILOT_SETS
 from tsclass.methods import METHODS
 from tsclass.report.published import published_table
 from tsclass.report.results import Results
-from tsclass.resources import RECORDED
 
 FEWEST_SETS_FOR_SPREAD = 5
 

@@ -1,0 +1,145 @@
+import numpy as np
+import pytest
+from helpers import bumps, waves
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import LeaveOneOut, cross_val_predict, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from tsclass import RecurrenceFilterClassifier
+from tsclass._core.series_list import as_series_list
+from tsclass.filters import classifier, pooling, ridge
+from tsclass.filters.bands import IMAGES, draw_band, draw_bands
+from tsclass.filters.forest import forest_votes, grow_forest
+
+
+def plain_features(case, band, filters):
+    taps = np.empty(9, np.int64)
+    pixels, n_places = draw_band(case, band, taps)
+    places = np.arange(0, n_places, max(1, band["smoothing"] // 2))
+    responses = pixels[places[:, None] + taps] @ filters[:9].astype(float)
+    above = responses >= filters[9]
+    count, groups = np.maximum(above.sum(0), 1), responses.reshape(len(places), 8, 16)
+    runs = [np.diff(np.flatnonzero(np.diff(np.r_[0, column, 0])))[::2] for column in above.T]
+    if band["pooling"]:
+        second = ((places + 0.5) / n_places - 0.5) @ above / count
+        third = [len(lengths) for lengths in runs]
+        prizes = groups * (groups == groups.max(1, keepdims=True))
+    else:
+        second = np.sqrt(((responses - filters[9]) * above).sum(0) / count)
+        third = [max(lengths, default=0) for lengths in runs]
+        prizes = groups <= np.minimum(groups.min(1), groups.max(1) - 1e-5)[:, None]
+    won = np.sqrt(np.maximum(prizes.mean(0), 0)).ravel()
+    return np.r_[above.mean(0), second, np.divide(third, len(places)), won]
+
+
+@given(st.integers(1, 150), st.integers(1, 150), st.integers(1, 3))
+def test_pooling_matches_its_plain_definition(length, usual_length, n_channels):
+    rng = np.random.default_rng(length)
+    case = rng.standard_normal((n_channels, length), np.float32)
+    bands = draw_bands(list(IMAGES), 1, usual_length, n_channels, rng)[rng.permutation(11)[:3]]
+    filters, out = pooling.draw_filters(3, rng), np.empty((1, 3, 512), np.float32)
+    filters[:, 9] = rng.normal(0, 0.2, (3, 128))
+    pooling.pool_responses(as_series_list([case]), bands, np.arange(3), filters, out)
+    expected = [plain_features(case, *pair) for pair in zip(bands, filters, strict=True)]
+    # A response within rounding error of its bias may count either way.
+    assert np.mean(np.abs(out[0] - expected) < 2e-3) > 0.995
+
+
+def test_leave_one_out_scores_match_refitting(monkeypatch):
+    monkeypatch.setattr(ridge, "_PENALTIES", np.float32([0.1]))
+    rng = np.random.default_rng(0)
+    features, targets = rng.random((15, 40), np.float32), np.eye(3)[np.arange(15) % 3]
+    spread = features.std(0)
+    scaled = features / (spread + 0.02 * np.median(spread) + 1e-5) / 40**0.5
+    weights, intercepts, held_out = ridge.fit_ridge(features.copy(), targets)
+    reference = Ridge(0.1).fit(scaled, targets)
+    assert_allclose(features @ weights.T + intercepts, reference.predict(scaled), atol=1e-3)
+    expected = cross_val_predict(reference, scaled, targets, cv=LeaveOneOut())
+    assert_allclose(held_out, expected, atol=1e-3)
+
+
+def test_the_forest_learns_a_rule_and_does_not_vote_on_what_it_saw():
+    rng = np.random.default_rng(0)
+    features = rng.random((600, 5), np.float32)
+    rule = (features[:, 0] > 0.5).astype(int) ^ (features[:, 1] > 0.5)
+    nodes, roots, held_out = grow_forest(features[:400], rule[:400], 2, 100, rng)
+    assert np.mean(forest_votes(nodes, roots, features[400:], 2).argmax(1) == rule[400:]) > 0.9
+    assert np.mean(held_out.argmax(1) == rule[:400]) > 0.9
+    chance = rng.integers(2, size=600)
+    assert np.mean(grow_forest(features, chance, 2, 100, rng)[2].argmax(1) == chance) < 0.6
+
+
+def test_probabilities_are_calibrated():
+    model = RecurrenceFilterClassifier(24, random_state=0).fit(*bumps(200, noise=1.3)[:2])
+    X, y, _ = bumps(1000, noise=1.3, seed=1)
+    accuracy = model.score(X, y)
+    assert 0.65 < accuracy < 0.95
+    assert model.predict_proba(X).max(axis=1).mean() == pytest.approx(accuracy, abs=0.06)
+
+
+def test_a_large_set_is_fitted_in_parts(monkeypatch):
+    monkeypatch.setattr(classifier, "CASES_PER_PART", 10)
+    X, y = waves(30)
+    y[0] = 2  # a class that most parts lack
+    model = RecurrenceFilterClassifier(12, random_state=0).fit(X, y)
+    assert len(model.forests_) == 3
+    assert model.score(*waves(seed=1)) == 1
+
+
+def test_a_seed_repeats_the_model_and_the_batch_does_not_matter():
+    X, y = waves()
+    first, second = (RecurrenceFilterClassifier(12, random_state=3).fit(X, y) for _ in range(2))
+    crowded = second.predict_proba([X[0][:5], 1e9 * X[1], *X])
+    assert_array_equal(first.predict_proba(X), crowded[2:])
+    assert_array_equal(first.predict_proba(X[:1]), crowded[2:3])
+
+
+def test_fine_detail_in_long_series_is_kept():
+    rng, y = np.random.default_rng(0), np.arange(24) % 2
+    X = rng.normal(size=(24, 6000)).cumsum(1) + 0.3 * y[:, None] * (-1) ** np.arange(6000)
+    assert RecurrenceFilterClassifier(random_state=0).fit(X[:12], y[:12]).score(X[12:], y[12:]) == 1
+
+
+def test_the_explanation_finds_a_planted_bump():
+    model = RecurrenceFilterClassifier(random_state=0).fit(*bumps(40, 100)[:2])
+    X, y, places = bumps(12, 100, seed=1)
+    for why, place in zip(model.explain(X[y == 1]), places[y == 1], strict=True):
+        assert why.label == 1
+        assert abs(why.relevance.argmax() - place) <= 5
+
+
+def test_it_cross_validates_in_a_pipeline():
+    model = make_pipeline(FunctionTransformer(np.negative), RecurrenceFilterClassifier(12))
+    assert cross_val_score(model, *waves(), cv=3, error_score="raise").mean() == 1
+
+
+@pytest.mark.parametrize(
+    "labels", [["b", "A"], [True, False], [0.5, -1.5], [10**12, -3], ["x", 7], np.uint8([9, 2])]
+)
+def test_labels_come_back_as_they_went_in(labels):
+    X, codes = waves()
+    y = [labels[code] for code in codes]
+    model = RecurrenceFilterClassifier(12, random_state=0).fit(X, y)
+    assert model.predict(X).tolist() == y
+    assert model.score(X, y) == 1
+
+
+@pytest.mark.parametrize(
+    ("y", "message"),
+    [([0, 1, None], "Label 2 is missing"), ([0, 1], "X has 3 series but y has 2 labels")],
+)
+def test_bad_labels_are_named(y, message):
+    with pytest.raises(ValueError, match=message):
+        RecurrenceFilterClassifier().fit(np.eye(3), y)
+
+
+def test_a_table_of_another_width_is_refused_and_a_list_is_not():
+    X, y = waves()
+    model = RecurrenceFilterClassifier(12, random_state=0).fit(X, y)
+    with pytest.raises(ValueError, match=r"X has 65 features.*list\(X\)"):
+        model.predict(np.c_[y, X])
+    assert model.score(list(X[:, 4:]), y) == 1

@@ -1,0 +1,1 @@
+"""The estimator contract, the series container, saving, memory, threads and atomic writes."""

@@ -1,0 +1,1 @@
+"""Compiled code. Each kernel is tested against the plain definition in its paper's module."""

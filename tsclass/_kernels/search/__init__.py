@@ -1,0 +1,1 @@
+"""The 1-NN search under the elastic measures and CTE."""

@@ -1,0 +1,1 @@
+"""The UCR and UEA archives: catalogue, editions, downloads and resamples."""
