@@ -19,6 +19,8 @@ _MODULE_OF = {
     "ReplicatedValues": "multichannel",
     "TSBFClassifier": "baselines.tsbf",
     "ValueChangeImage": "multichannel",
+    "WindowClassifier": "windows",
+    "benchmark": "report.benchmark",
     "cross_recurrence_plot": "recurrence",
     "load": "_core.saving",
     "load_dataset": "data.archive.load",

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tsclass._core.estimator import SeriesTransformer, check_count
+from tsclass._core.checks import check_array_of, check_count
+from tsclass._core.estimator import SeriesTransformer
 from tsclass._core.series_list import SeriesList
 from tsclass._kernels.resampling import resample
 
@@ -18,11 +19,20 @@ class CompressedSeries(SeriesTransformer):
         Series are resampled to the longest training length or to this, whichever is less.
     """
 
-    def __init__(self, max_length: int = 200) -> None:
+    def __init__(self, max_length: int = 200, *, channel_axis: int | None = None) -> None:
         self.max_length = max_length
+        self.channel_axis = channel_axis
+
+    def _check_settings(self) -> None:
+        check_count("max_length", self.max_length)
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        check_count("length_", self.length_, most=self.n_features_in_)
+        check_array_of("mean_", self.mean_, float, (self.n_channels_,))
+        check_array_of("scale_", self.scale_, float, (self.n_channels_,), 0)
 
     def _fit(self, series: SeriesList) -> None:
-        check_count("max_length", self.max_length)
         self.length_ = min(self.n_features_in_, int(self.max_length))
         block = resample(series, self.length_)
         self.mean_ = block.mean(axis=(0, 2))

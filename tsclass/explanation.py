@@ -11,6 +11,8 @@ from tsclass._core.estimator import SeriesClassifier
 from tsclass._core.series_list import SeriesList
 from tsclass.progress import progress_bar
 
+_MOST_CHANNELS = 8
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -24,6 +26,10 @@ class Explanation:
         The series, without padding and with its gaps filled.
     relevance : (time,) array
         How far `score` falls when the stretch around each time step becomes a straight line.
+    channel_relevance : (channels, time) array
+        The same when one channel alone is straightened. Of more than eight channels, only the
+        eight that matter most are tried, and the others are 0.
+    channel_names : list of str
     image : array
         What the classifier saw, with the channels last.
     heat : array
@@ -39,12 +45,14 @@ class Explanation:
     heat: np.ndarray
     score: float
     bias: float
+    channel_relevance: np.ndarray
+    channel_names: list[str]
 
     def figure(self) -> Any:
         """A Matplotlib figure of the image and the weights; `.savefig(path)` writes it."""
-        from tsclass._core.pictures import draw
+        from tsclass._core.pictures import draw_explanation
 
-        return draw(self.label, self.series, self.relevance, self.image, self.heat)
+        return draw_explanation(self)
 
 
 class ExplainingClassifier(SeriesClassifier):
@@ -53,13 +61,31 @@ class ExplainingClassifier(SeriesClassifier):
     def explain(self, X: Any) -> list[Explanation]:
         """Explain each series' predicted class, on its image and on the time axis."""
         series, explanations = self._new_series(X), []
+        names = getattr(self, "channel_names_", None) or [""] * self.n_channels_
+        names = [name or f"channel {number}" for number, name in enumerate(names, 1)]
         with progress_bar(len(series), "explaining") as bar:
             for case, logits in zip(series, self._logits(series), strict=True):
                 code, score = int(logits.argmax()), float(logits.max())
                 relevance = occlusion_relevance(case, self._logits, code, score)
                 image, heat, bias = self._image_and_heat(case, code, score, relevance)
-                label = self.classes_[code]
-                explanations.append(Explanation(label, case, relevance, image, heat, score, bias))
+                by_channel = (
+                    relevance[None]
+                    if len(case) == 1
+                    else _by_channel(case, self._logits, code, score)
+                )
+                explanations.append(
+                    Explanation(
+                        self.classes_[code],
+                        case,
+                        relevance,
+                        image,
+                        heat,
+                        score,
+                        bias,
+                        by_channel,
+                        names,
+                    )
+                )
                 bar.update()
         return explanations
 
@@ -103,7 +129,11 @@ def activation_map(
 
 
 def occlusion_relevance(
-    case: np.ndarray, logits_of: Callable[[SeriesList], np.ndarray], code: int, intact: float
+    case: np.ndarray,
+    logits_of: Callable[[SeriesList], np.ndarray],
+    code: int,
+    intact: float,
+    channels: Any = slice(None),
 ) -> np.ndarray:
     """The fall in class `code`'s logit when windows around each time step become straight lines.
 
@@ -121,9 +151,23 @@ def occlusion_relevance(
             copies = [case.copy() for _ in batch]
             for copy, start in zip(copies, batch, strict=True):
                 before, after = case[:, max(start - 1, 0)], case[:, min(start + width, length - 1)]
-                copy[:, start : start + width] = np.linspace(before, after, width + 2)[1:-1].T
+                line = np.linspace(before, after, width + 2)[1:-1].T
+                copy[channels, start : start + width] = line[channels]
             scores = logits_of(SeriesList.from_cases(copies))[:, code]
             for start, score in zip(batch, scores, strict=True):
                 total[start : start + width] += intact - score
                 count[start : start + width] += 1
     return total / np.maximum(count, 1)
+
+
+def _by_channel(
+    case: np.ndarray, logits_of: Callable[[SeriesList], np.ndarray], code: int, intact: float
+) -> np.ndarray:
+    channels, relevance = np.arange(len(case)), np.zeros(case.shape)
+    if len(case) > _MOST_CHANNELS:
+        flattened = (np.where(channels[:, None] == c, case[c].mean(), case) for c in channels)
+        left = [logits_of(SeriesList.from_cases([copy]))[0, code] for copy in flattened]
+        channels = np.argsort(-np.abs(np.subtract(left, intact)))[:_MOST_CHANNELS]
+    for channel in channels:
+        relevance[channel] = occlusion_relevance(case, logits_of, code, intact, channel)
+    return relevance

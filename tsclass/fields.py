@@ -5,7 +5,8 @@ Nakano and Chakraborty name them in section 2.3, and do not test them. They equa
 
 import numpy as np
 
-from tsclass._core.estimator import LARGEST_IMAGE, SeriesTransformer, check_choice, check_count
+from tsclass._core.checks import LARGEST_IMAGE, check_choice, check_count
+from tsclass._core.estimator import SeriesTransformer
 from tsclass._core.hardware import allocate
 from tsclass._core.series_list import SeriesList
 
@@ -52,7 +53,7 @@ def _segment_means(values: np.ndarray, count: int) -> np.ndarray:
 class _Field(SeriesTransformer):
     size: int
 
-    def _fit(self, series: SeriesList) -> None:
+    def _check_settings(self) -> None:
         check_count("size", self.size, most=LARGEST_IMAGE)
 
     def _transform(self, series: SeriesList) -> np.ndarray:
@@ -83,8 +84,8 @@ class GramianAngularField(_Field):
         self.method = method
         self.channel_axis = channel_axis
 
-    def _fit(self, series: SeriesList) -> None:
-        super()._fit(series)
+    def _check_settings(self) -> None:
+        super()._check_settings()
         check_choice("method", self.method, ("summation", "difference"))
 
     def _draw(self, values: np.ndarray) -> np.ndarray:
@@ -107,8 +108,8 @@ class MarkovTransitionField(_Field):
         self.n_bins = n_bins
         self.channel_axis = channel_axis
 
-    def _fit(self, series: SeriesList) -> None:
-        super()._fit(series)
+    def _check_settings(self) -> None:
+        super()._check_settings()
         check_count("n_bins", self.n_bins, 2, most=256)
 
     def _draw(self, values: np.ndarray) -> np.ndarray:

@@ -9,19 +9,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.special import log_softmax
 from sklearn.base import clone
+from sklearn.utils import check_array
 
 from tsclass import fcn
-from tsclass._core.estimator import (
-    SeriesTransformer,
-    check_choice,
-    check_count,
-    check_non_negative,
-    make_rng,
-)
+from tsclass._core.checks import check_array_of, check_choice, check_count, check_non_negative
+from tsclass._core.estimator import SeriesTransformer, make_rng
 from tsclass._core.hardware import allocate, cpu_has_bfloat16
 from tsclass._core.levels import learn_level_scales, level_features
+from tsclass._core.own_images import draw_own_images, fit_own_image
 from tsclass._core.series_list import SeriesList
-from tsclass._kernels.resampling import resize
+from tsclass._core.weights import weigh
+from tsclass._kernels.resampling import resample, resize
 from tsclass.explanation import ExplainingClassifier, activation_map
 from tsclass.progress import progress_bar
 from tsclass.recurrence import RecurrencePlot
@@ -35,6 +33,8 @@ NETWORKS = {
     "cnn": ("multichannel", "cnn"),
     "row-cnn": ("multichannel", "row_cnn"),
 }
+# A few repeats do a network no harm, and the archive has some.
+_SPARED_REPEATS = 0.25
 _PREDICTION_BATCH = 32
 _VALUES_PER_CHUNK = 2**22
 # Built on first use and kept outside the estimator, which so stays plain data.
@@ -50,10 +50,12 @@ class ImageClassifier(ExplainingClassifier):
 
     Parameters
     ----------
-    image : transformer or None
-        Any of tsclass's transformers; None is `RecurrencePlot(dimension=2, delay=1)`.
-        `CompressedSeries` makes the network one-dimensional.
-    network : "resnet", "fine-resnet", "resnet-20", "fcn", "cnn" or "row-cnn"
+    image : transformer, function, "passthrough" or None
+        One of tsclass's transformers, any scikit-learn transformer, or a function from one
+        series, or a batch, to its image. With "passthrough", or with four axes, `X` holds images.
+        None is the RP1 of the tables. `CompressedSeries` makes the network one-dimensional.
+    network : "resnet", "fine-resnet", "resnet-20", "fcn", "cnn", "row-cnn" or function
+        A function maps the input tensor to features, on which the logits are then put.
     epochs : int
     batch_size : int or "auto"
         "auto" is an eighth of the training set, kept between 16 and 64.
@@ -76,6 +78,10 @@ class ImageClassifier(ExplainingClassifier):
     precision : "auto", "float32" or "bfloat16"
         The arithmetic of training; "auto" is bfloat16 on processors that have it. Weights and
         predictions are always float32.
+    class_weight : "balanced", dict or None
+        Like `sample_weight`, it sets how often an epoch takes each case.
+    callbacks : list of Keras callbacks, or None
+        They are not saved with the model.
     random_state : int, RandomState, Generator or None
 
     Attributes
@@ -87,8 +93,8 @@ class ImageClassifier(ExplainingClassifier):
 
     def __init__(
         self,
-        image: SeriesTransformer | None = None,
-        network: str = "resnet",
+        image: Any = None,
+        network: str | Callable[[Any], Any] = "resnet",
         *,
         epochs: int = fcn.EPOCHS,
         batch_size: int | str = "auto",
@@ -99,7 +105,10 @@ class ImageClassifier(ExplainingClassifier):
         centering: str = "auto",
         levels: bool = True,
         precision: str = "auto",
+        class_weight: Any = None,
+        callbacks: Any = None,
         random_state: Any = None,
+        channel_axis: int | None = None,
     ) -> None:
         self.image = image
         self.network = network
@@ -112,7 +121,10 @@ class ImageClassifier(ExplainingClassifier):
         self.centering = centering
         self.levels = levels
         self.precision = precision
+        self.class_weight = class_weight
+        self.callbacks = callbacks
         self.random_state = random_state
+        self.channel_axis = channel_axis
 
     def set_params(self, **params: Any) -> "ImageClassifier":
         """As in scikit-learn; `image__size` and the like also work on the default image."""
@@ -121,9 +133,16 @@ class ImageClassifier(ExplainingClassifier):
         return super().set_params(**params)
 
     def _check_settings(self) -> None:
-        if not isinstance(self.image, SeriesTransformer | None):
-            raise ValueError(f"image must be one of tsclass's transformers; got {self.image!r}.")
-        check_choice("network", self.network, NETWORKS)
+        if not (
+            hasattr(self.image, "transform")
+            or callable(self.image)
+            or self.image in (None, "passthrough")
+        ) or isinstance(self.image, type):
+            raise ValueError(
+                f"image must be a transformer, a function or 'passthrough'; got {self.image!r}."
+            )
+        if not callable(self.network):
+            check_choice("network", self.network, NETWORKS)
         check_count("epochs", self.epochs)
         check_count("batch_size", self.batch_size, also=("auto",))
         check_non_negative("learning_rate", self.learning_rate)
@@ -132,26 +151,89 @@ class ImageClassifier(ExplainingClassifier):
         check_choice("centering", self.centering, ("auto", "channel", "pixel"))
         check_choice("precision", self.precision, ("auto", "float32", "bfloat16"))
 
-    def fit(self, X: Any, y: Any, *, validation_data: Any = None, validation_freq: int = 1) -> Self:
+    def _check_state(self) -> None:
+        super()._check_state()
+        if isinstance(self.image_, SeriesTransformer):
+            check_choice("image_'s channels", self.image_.n_channels_, [self.n_channels_])
+            flat = np.zeros((1, self.n_channels_, min(self.shortest_, 8)))
+            check_array_of(
+                "mean_image_",
+                self.mean_image_,
+                np.float32,
+                self._images(SeriesList.from_array(flat)).shape[1:],
+            )
+        *extent, n_planes = self.mean_image_.shape
+        check_array_of("spread_", self.spread_, np.float32, (n_planes,), 1e-7)
+        if (scales := self.level_scales_) is not None:
+            check_array_of(
+                "level_scales_", np.nan_to_num(scales, nan=np.nan), float, (2, 2 * self.n_channels_)
+            )
+            n_planes += np.isfinite(scales[1]).sum()
+        check_choice("input_shape_", self.input_shape_, [[*extent, n_planes]])
+        for weights in self.weights_:
+            check_array_of("weights_", weights, weights.dtype, weights.shape)
+        check_array_of("weights_", self.weights_[-1], np.float32, self.classes_.shape)
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        validation_data: Any = None,
+        validation_freq: int = 1,
+    ) -> Self:
         """Train, and score `validation_data`, a pair (X, y), after every `validation_freq` epochs.
 
-        The scores go to `history_` and nowhere else: watching changes no weight.
+        The scores go to `history_` and the callbacks: watching changes no weight.
         """
         check_count("validation_freq", validation_freq)
-        self._fit(*self._training_cases(X, y), validation_data, validation_freq)
+        is_ready = self.image == "passthrough" or getattr(X, "ndim", 0) == 4
+        is_ready &= not isinstance(self.image, SeriesTransformer)
+        self.ready_shape_ = list(np.shape(X)[1:]) if is_ready else None
+        series, codes = self._training_cases(X, y)
+        cases, weights = weigh(self, series, codes, sample_weight, _SPARED_REPEATS)
+        if cases is not None:
+            series, codes = series.take(cases), codes[cases]
+        self._fit(series, codes, weights, validation_data, validation_freq)
         return self
+
+    def _as_series(self, X: Any, n_channels: int | None = None) -> SeriesList:
+        if not (shape := getattr(self, "ready_shape_", None)) or isinstance(X, SeriesList):
+            return super()._as_series(X, n_channels)
+        images = check_array(X, allow_nd=True)
+        if list(images.shape[1:]) != shape:
+            raise ValueError(f"X has images of shape {images.shape[1:]}, not {tuple(shape)}.")
+        return SeriesList.from_array(images.reshape(len(images), 1, -1))
+
+    def _block(self, series: SeriesList) -> np.ndarray:
+        """What a user's own image is made from."""
+        block = resample(series, self.n_features_in_)
+        return block.reshape(-1, *self.ready_shape_) if self.ready_shape_ else block
+
+    def _images(self, series: SeriesList) -> np.ndarray:
+        if isinstance(self.image_, SeriesTransformer):
+            return self.image_.transform(series)
+        return draw_own_images(self.image_, self.image_takes_, self._block(series))
 
     def _fit(
         self,
         series: SeriesList,
         codes: np.ndarray,
+        weights: Any = None,
         validation: Any = None,
         validation_freq: int = 1,
     ) -> None:
-        self._check_settings()
-        rng = make_rng(self.random_state)
-        self.image_ = clone(_default_image() if self.image is None else self.image).fit(series)
-        self.level_scales_ = learn_level_scales(series) if self.levels else None
+        rng, is_ready = make_rng(self.random_state), bool(self.ready_shape_)
+        image = _default_image() if self.image is None and not is_ready else self.image
+        if isinstance(image, SeriesTransformer):
+            self.image_ = clone(image).fit(series)
+        else:
+            image = None if image == "passthrough" else image
+            self.image_, self.image_takes_ = fit_own_image(
+                image, self._block(series), codes, is_ready
+            )
+        self.level_scales_ = learn_level_scales(series) if self.levels and not is_ready else None
         self._learn_standardization(series)
         self.input_shape_ = list(self._inputs(series.part(0, 1)).shape[1:])
 
@@ -159,18 +241,23 @@ class ImageClassifier(ExplainingClassifier):
 
         self.precision_ = self.precision
         if self.precision == "auto":
-            is_faster = cpu_has_bfloat16() and backend.ONEDNN
+            is_faster = cpu_has_bfloat16() and backend.ONEDNN and not callable(self.network)
             self.precision_ = "bfloat16" if is_faster else "float32"
         automatic = min(max(len(series) // 8, 16), 64)
         wanted = automatic if self.batch_size == "auto" else int(self.batch_size)
         self.batch_size_ = min(wanted, len(series))
         network = self._build(int(rng.integers(2**31)), self.precision_)
         order = training.batch_order(
-            len(series), self.epochs, self.batch_size_, rng if self.shuffle else None
+            len(series), self.epochs, self.batch_size_, rng if self.shuffle else None, weights
         )
         warmup = fcn.WARMUP_STEPS if self.network == "fcn" else 0
         validate = None if validation is None else self._validator(*validation)
-        epochs = training.train(
+
+        def score_epoch(epoch: int) -> dict[str, float]:
+            is_due = (epoch + 1) % validation_freq == 0
+            return validate(network.get_weights()) if validate and is_due else {}
+
+        history, self.final_loss_ = training.train(
             network,
             self._training_inputs(series),
             codes,
@@ -179,20 +266,17 @@ class ImageClassifier(ExplainingClassifier):
             learning_rate=self.learning_rate,
             schedule=self.schedule,
             warmup_steps=warmup if self.warmup_steps == "auto" else int(self.warmup_steps),
+            callbacks=list(self.callbacks or ()),
+            score_epoch=score_epoch,
         )
         names = ["loss", "val_loss", "val_accuracy"] if validate else ["loss"]
-        history = np.full((len(names), self.epochs), np.nan)
-        for epoch, losses in enumerate(epochs):
-            history[0, epoch], self.final_loss_ = losses.mean(), float(losses[-1])
-            if validate and (epoch + 1) % validation_freq == 0:
-                history[1:, epoch] = validate(network.get_weights())
-        self.history_ = dict(zip(names, history, strict=True))
+        self.history_ = {n: np.array([row.get(n, np.nan) for row in history]) for n in names}
         self.weights_ = network.get_weights()
         # Softmax ignores what all logits share. Without it, a map shows what sets a class apart.
         self.weights_[-2:] = [w - w.mean(axis=-1, keepdims=True) for w in self.weights_[-2:]]
         _trained_networks.pop(self, None)
 
-    def _validator(self, X: Any, y: Any) -> Callable[[list[np.ndarray]], tuple[float, float]]:
+    def _validator(self, X: Any, y: Any) -> Callable[[list[np.ndarray]], dict[str, float]]:
         """From weights to the loss and accuracy that `predict` would have with them."""
         series, twin = self._new_series(X), self._build()
         is_true_class = self._label_matches(y, len(series))
@@ -200,11 +284,12 @@ class ImageClassifier(ExplainingClassifier):
         for rows, part in self._chunks(series, "images"):
             inputs[rows] = self._inputs(part)
 
-        def validate(weights: list[np.ndarray]) -> tuple[float, float]:
+        def validate(weights: list[np.ndarray]) -> dict[str, float]:
             twin.set_weights(weights)
             logits = np.concatenate(list(_in_full_batches(twin, inputs)))[: len(inputs)]
             is_right = is_true_class[np.arange(len(logits)), logits.argmax(axis=1)]
-            return -log_softmax(logits, axis=1)[is_true_class].mean(), is_right.mean()
+            loss = -log_softmax(logits, axis=1)[is_true_class].mean()
+            return {"val_loss": float(loss), "val_accuracy": float(is_right.mean())}
 
         return validate
 
@@ -217,12 +302,12 @@ class ImageClassifier(ExplainingClassifier):
 
     def _learn_standardization(self, series: SeriesList) -> None:
         """From up to 1,024 evenly spaced cases, so that no float32 copy of all images is needed."""
-        self.mean_image_ = self.image_.transform(series.part(0, 1))[0]
+        self.mean_image_ = self._images(series.part(0, 1))[0]
         n_cases = min(len(series), 1024, max(16, 8 * _VALUES_PER_CHUNK // self.mean_image_.size))
         cases = np.linspace(0, len(series) - 1, n_cases).astype(int)
-        images = self.image_.transform(series.take(cases))
+        images = self._images(series.take(cases))
         all_but_channels = tuple(range(images.ndim - 1))
-        automatic = "channel" if "resnet" in self.network else "pixel"
+        automatic = "pixel" if self.network in ("fcn", "cnn", "row-cnn") else "channel"
         centering = automatic if self.centering == "auto" else self.centering
         averaged = 0 if centering == "pixel" else all_but_channels
         self.mean_image_[:] = images.mean(axis=averaged, dtype=np.float64)
@@ -241,7 +326,7 @@ class ImageClassifier(ExplainingClassifier):
                 bar.update(len(part))
 
     def _inputs(self, series: SeriesList) -> np.ndarray:
-        images = self.image_.transform(series)
+        images = self._images(series)
         images -= self.mean_image_
         images /= self.spread_
         np.clip(images, -1000, 1000, out=images)
@@ -255,19 +340,24 @@ class ImageClassifier(ExplainingClassifier):
     def _build(self, seed: int = 0, precision: str = "float32") -> Any:
         from tsclass._keras.training import build_network
 
-        module, function = NETWORKS[self.network]
-        body = getattr(import_module(f"tsclass.{module}"), function)
+        body: Any = self.network
+        if not callable(body):
+            module, function = NETWORKS[body]
+            body = getattr(import_module(f"tsclass.{module}"), function)
         return build_network(body, tuple(self.input_shape_), len(self.classes_), seed, precision)
 
     def _trained_network(self) -> Any:
         """It returns the logits and the last feature map."""
-        from tsclass._keras.backend import keras
+        from tsclass._keras.backend import keras, refuse_fork
 
+        refuse_fork()
         if self not in _trained_networks:
             network = self._build()
             network.set_weights(self.weights_)
-            last_map = [layer for layer in network.layers if layer.output.ndim > 2][-1]
-            _trained_networks[self] = keras.Model(network.input, [network.output, last_map.output])
+            outputs = [network.output, network.output]
+            if not callable(self.network):
+                outputs[1] = [layer for layer in network.layers if layer.output.ndim > 2][-1].output
+            _trained_networks[self] = keras.Model(network.input, outputs)
         return _trained_networks[self]
 
     def _logits(self, series: SeriesList) -> np.ndarray:
@@ -285,10 +375,12 @@ class ImageClassifier(ExplainingClassifier):
         from tsclass._keras.backend import keras
 
         network, series = self._trained_network(), SeriesList.from_cases([case])
+        image = self._images(series)[0]
+        if callable(self.network):  # its last layers are unknown, so it has no such map
+            return image, np.zeros(image.shape[:-1]), score
         dense = [layer for layer in network.layers if isinstance(layer, keras.layers.Dense)]
         features = next(_in_full_batches(network, self._inputs(series)))[1][0]
         coarse, bias = activation_map(features, self.weights_[-2 * len(dense) :], code)
-        image = self.image_.transform(series)[0]
         heat = resize(coarse, image.shape[:-1])
         return image, heat + (coarse.mean() - heat.mean()), bias  # resizing moves the mean a little
 

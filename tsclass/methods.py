@@ -5,7 +5,7 @@ reading this table loads no numerical library.
 """
 
 import difflib
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -14,8 +14,6 @@ import tsclass
 from tsclass import fcn
 
 Settings = dict[str, Any]
-# Rough seconds on one core from (training cases, test cases, length), to order and forecast work.
-Cost = Callable[[int, int, int], float]
 
 
 @dataclass(frozen=True)
@@ -24,22 +22,12 @@ class Method:
 
     title: str
     settings: Settings
-    cost: Cost
     deterministic: bool = False
 
 
-def _network(title: str, image: Settings, recipe: Settings, per_second: float) -> Method:
-    settings = {
-        "estimator": "ImageClassifier",
-        "image": image,
-        "shuffle": True,
-        "centering": "channel",
-        "levels": False,
-        "precision": "auto",
-        **recipe,
-    }
-    epochs = recipe["epochs"]
-    return Method(title, settings, lambda train, test, _: 3 + (train * epochs + test) / per_second)
+def _network(title: str, image: Settings, recipe: Settings) -> Method:
+    usual = {"shuffle": True, "centering": "channel", "levels": False, "precision": "auto"}
+    return Method(title, {"estimator": "ImageClassifier", "image": image, **usual, **recipe})
 
 
 def _plot(variant: str, size: int) -> Settings:
@@ -55,13 +43,9 @@ def _plot(variant: str, size: int) -> Settings:
     }
 
 
-def _neighbor(title: str, metric: str, seconds_per_cell: float, **settings: Any) -> Method:
-    def cost(train: int, test: int, length: int) -> float:
-        width = length if metric in ("dtw", "twed", "msm", "cte") else 1
-        return 1 + train * test * length * width * seconds_per_cell
-
+def _neighbor(title: str, metric: str, **settings: Any) -> Method:
     settings = {"estimator": "NearestNeighborClassifier", "metric": metric, **settings}
-    return Method(title, settings, cost, deterministic=metric != "cte")
+    return Method(title, settings, deterministic=metric != "cte")
 
 
 _COMPRESSED = {"estimator": "CompressedSeries", "max_length": 200}
@@ -83,49 +67,40 @@ _COUNTS = {"estimator": "ValueChangeImage", "pair": "value-change"}
 _VALUES = {"estimator": "ReplicatedValues", "max_width": 400}
 
 METHODS: dict[str, Method] = {
-    "rp-fcn": _network("RP + FCN", _plot("rp", 70), _FCN, 850),
-    "rp1-fcn": _network("RP1 + FCN", _plot("rp1", 70), _FCN, 850),
-    "rp2-fcn": _network("RP2 + FCN", _plot("rp2", 70), _FCN, 850),
-    "rp-resnet": _network("RP + ResNet", _plot("rp", 50), _RESNET, 2600),
-    "rp1-resnet": _network("RP1 + ResNet", _plot("rp1", 50), _RESNET, 2600),
-    "rp2-resnet": _network("RP2 + ResNet", _plot("rp2", 50), _RESNET, 2600),
-    "gasf-resnet": _network("GASF + ResNet", {**_GRAMIAN, "method": "summation"}, _RESNET, 2600),
-    "gadf-resnet": _network("GADF + ResNet", {**_GRAMIAN, "method": "difference"}, _RESNET, 2600),
-    "mtf-resnet": _network("MTF + ResNet", _MARKOV, _RESNET, 2600),
-    "fcn-1d": _network("1D FCN", _COMPRESSED, _FCN, 8000),
-    "resnet-1d": _network("1D ResNet", _COMPRESSED, _RESNET, 5000),
-    "euclid": _neighbor("EUCLID", "euclid", 1e-10, engine="auto"),
-    "dtw": _neighbor("DTW", "dtw", 1e-11, radius=None, engine="auto"),
-    "lcss": _neighbor("LCSS", "lcss", 1e-9, radius=3, epsilon=1.0, engine="auto"),
-    "twed": _neighbor("TWED", "twed", 3e-11, radius=None, penalty=1.0, stiffness=0.001),
-    "msm": _neighbor("MSM", "msm", 3e-11, radius=None, penalty=1.0),
-    "cte": _neighbor("CTE", "cte", 2e-11, dimension=4, delay=1, draws=10, repeats=10),
-    "tsbf": Method(
-        "TSBF",
-        {"estimator": "TSBFClassifier", "effort": "bounded"},
-        lambda train, _, length: 2 + min(train * length, 200_000) * 1e-4,
-    ),
+    "rp-fcn": _network("RP + FCN", _plot("rp", 70), _FCN),
+    "rp1-fcn": _network("RP1 + FCN", _plot("rp1", 70), _FCN),
+    "rp2-fcn": _network("RP2 + FCN", _plot("rp2", 70), _FCN),
+    "rp-resnet": _network("RP + ResNet", _plot("rp", 50), _RESNET),
+    "rp1-resnet": _network("RP1 + ResNet", _plot("rp1", 50), _RESNET),
+    "rp2-resnet": _network("RP2 + ResNet", _plot("rp2", 50), _RESNET),
+    "gasf-resnet": _network("GASF + ResNet", {**_GRAMIAN, "method": "summation"}, _RESNET),
+    "gadf-resnet": _network("GADF + ResNet", {**_GRAMIAN, "method": "difference"}, _RESNET),
+    "mtf-resnet": _network("MTF + ResNet", _MARKOV, _RESNET),
+    "fcn-1d": _network("1D FCN", _COMPRESSED, _FCN),
+    "resnet-1d": _network("1D ResNet", _COMPRESSED, _RESNET),
+    "euclid": _neighbor("EUCLID", "euclid", engine="auto"),
+    "dtw": _neighbor("DTW", "dtw", radius=None, engine="auto"),
+    "lcss": _neighbor("LCSS", "lcss", radius=3, epsilon=1.0, engine="auto"),
+    "twed": _neighbor("TWED", "twed", radius=None, penalty=1.0, stiffness=0.001),
+    "msm": _neighbor("MSM", "msm", radius=None, penalty=1.0),
+    "cte": _neighbor("CTE", "cte", dimension=4, delay=1, draws=10, repeats=10),
+    "tsbf": Method("TSBF", {"estimator": "TSBFClassifier", "effort": "bounded"}),
     # Twelve equal rows are the fewest that pass through the CNN as n equal rows would.
     "valchng-cnn": _network(
         "Val/ValChng",
         {**_COUNTS, "width": 35, "height": 35, "cap": 40, "pixel": "linear"},
         _ON_COUNTS,
-        8000,
     ),
-    "replval-cnn": _network(
-        "ReplVal", {**_VALUES, "width": "auto", "height": 12}, _ON_VALUES, 9000
-    ),
+    "replval-cnn": _network("ReplVal", {**_VALUES, "width": "auto", "height": 12}, _ON_VALUES),
     "valchng-log-cnn": _network(
         "Val/ValChng, log pixel",
         {**_COUNTS, "width": 30, "height": 30, "cap": 19, "pixel": "log"},
         _ON_COUNTS,
-        10000,
     ),
     "replval-row-cnn": _network(
         "ReplVal, one row",
         {**_VALUES, "width": 400, "height": 1},
         {**_ON_VALUES, "network": "row-cnn"},
-        4000,
     ),
     "rp-filters": Method(
         "RP filters",
@@ -135,9 +110,6 @@ METHODS: dict[str, Method] = {
             "images": ["values", "changes", "rp", "rp1"],
             "n_trees": 300,
         },
-        lambda train, test, length: (
-            (train + test) * length * 4e-6 + train * min(train, 4096) * 1e-6
-        ),
     ),
 }
 
@@ -156,11 +128,21 @@ def settings_for(method: str, changes: Mapping[str, Any] | None = None) -> Setti
     """A method's settings, with those of `changes` that it has, such as epochs or image__size."""
     settings = deepcopy(METHODS[method].settings)
     for path, value in (changes or {}).items():
-        owner, _, name = path.rpartition("__")
-        target = settings.get(owner, {}) if owner else settings
-        if name in target:
-            target[name] = value
+        if has_setting([method], path):
+            owner, _, name = path.rpartition("__")
+            (settings[owner] if owner else settings)[name] = value
     return settings
+
+
+def has_setting(methods: Iterable[str], path: str) -> bool:
+    """Whether one of the methods has a setting such as epochs or image__size."""
+    return any(path in flattened(METHODS[method].settings) for method in methods)
+
+
+def flattened(settings: Settings) -> Settings:
+    """With the image's settings under names such as image__size."""
+    inner = {f"image__{name}": value for name, value in settings.get("image", {}).items()}
+    return {name: value for name, value in settings.items() if name != "image"} | inner
 
 
 def build(settings: Settings, random_state: Any = None) -> Any:

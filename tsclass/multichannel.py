@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tsclass._core.estimator import LARGEST_IMAGE, SeriesTransformer, check_choice, check_count
+from tsclass._core.checks import LARGEST_IMAGE, check_array_of, check_choice, check_count
+from tsclass._core.estimator import SeriesTransformer
 from tsclass._core.hardware import allocate
 from tsclass._core.series_list import SeriesList
 from tsclass._core.threads import for_chunks
@@ -69,14 +70,16 @@ class ValueChangeImage(SeriesTransformer):
         cap: int = 40,
         pair: str = "value-change",
         pixel: str = "linear",
+        channel_axis: int | None = None,
     ) -> None:
         self.width = width
         self.height = height
         self.cap = cap
         self.pair = pair
         self.pixel = pixel
+        self.channel_axis = channel_axis
 
-    def _fit(self, series: SeriesList) -> None:
+    def _check_settings(self) -> None:
         check_count("width", self.width, most=LARGEST_IMAGE)
         check_count("height", self.height, most=LARGEST_IMAGE)
         check_count("cap", self.cap)
@@ -119,16 +122,31 @@ class ReplicatedValues(SeriesTransformer):
     """
 
     def __init__(
-        self, width: int | str = "auto", height: int | str = "auto", *, max_width: int = 128
+        self,
+        width: int | str = "auto",
+        height: int | str = "auto",
+        *,
+        max_width: int = 128,
+        channel_axis: int | None = None,
     ) -> None:
         self.width = width
         self.height = height
         self.max_width = max_width
+        self.channel_axis = channel_axis
 
-    def _fit(self, series: SeriesList) -> None:
+    def _check_settings(self) -> None:
         check_count("width", self.width, most=LARGEST_IMAGE, also=("auto",))
         check_count("height", self.height, most=LARGEST_IMAGE, also=("auto",))
         check_count("max_width", self.max_width, most=LARGEST_IMAGE)
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        check_count("width_", self.width_, most=LARGEST_IMAGE)
+        check_count("height_", self.height_, most=LARGEST_IMAGE)
+        check_array_of("low_", self.low_, float, (self.n_channels_,))
+        check_array_of("high_", self.high_, float, (self.n_channels_,), self.low_)
+
+    def _fit(self, series: SeriesList) -> None:
         automatic = min(self.n_features_in_, self.max_width)
         self.width_ = int(automatic if self.width == "auto" else self.width)
         self.height_ = int(self.width_ if self.height == "auto" else self.height)

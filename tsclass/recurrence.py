@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from tsclass._core.estimator import (
+from tsclass._core.checks import (
     LARGEST_IMAGE,
-    SeriesTransformer,
     check_choice,
     check_count,
     check_non_negative,
 )
+from tsclass._core.estimator import SeriesTransformer
 from tsclass._core.hardware import allocate
 from tsclass._core.series_list import SeriesList, as_series_list
 from tsclass._core.threads import for_chunks
@@ -133,6 +133,7 @@ class RecurrencePlot(SeriesTransformer):
         max_length: int | str = "auto",
         raw_layout: str = "shifted",
         warping: str = "neighbors",
+        channel_axis: int | None = None,
     ) -> None:
         self.variant = variant
         self.size = size
@@ -142,8 +143,9 @@ class RecurrencePlot(SeriesTransformer):
         self.max_length = max_length
         self.raw_layout = raw_layout
         self.warping = warping
+        self.channel_axis = channel_axis
 
-    def _fit(self, series: SeriesList) -> None:
+    def _check_settings(self) -> None:
         check_choice("variant", self.variant, ("rp", "rp1", "rp2"))
         check_choice("raw_layout", self.raw_layout, ("shifted", "columns"))
         check_choice("warping", self.warping, ("neighbors", "accumulated", "vectors"))
@@ -153,6 +155,14 @@ class RecurrencePlot(SeriesTransformer):
         check_count("max_length", self.max_length, most=LONGEST_PLOTTED, also=("auto",))
         if self.threshold is not None:
             check_non_negative("threshold", self.threshold)
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        check_count("length_", self.length_, most=min(self.n_features_in_, LONGEST_PLOTTED))
+        check_count("delay_", self.delay_, most=2**31)
+        check_count("dimension_", self.dimension_, most=1 + (self.length_ - 1) // self.delay_)
+
+    def _fit(self, series: SeriesList) -> None:
         limit = 4 * self.size if self.max_length == "auto" else int(self.max_length)
         self.length_ = min(self.n_features_in_, limit)
         self.dimension_, self.delay_ = self._embedding(series)

@@ -50,7 +50,7 @@ def test_a_series_is_at_no_distance_from_itself(metric):
 @pytest.mark.parametrize("metric", METRICS)
 def test_the_rest_of_the_batch_does_not_matter(metric):
     model = fitted(metric)
-    batch = [X_new[0] * 1e140, X_new[1][:9], X_new[2], np.tile(X_new[3], 3)]
+    batch = [X_new[0] * 1e140, X_new[1][:36], X_new[2], np.tile(X_new[3], 2)[:45]]
     one_by_one = np.hstack([model.kneighbors([case]) for case in batch])
     np.testing.assert_array_equal(model.kneighbors(batch), one_by_one)
 
@@ -68,7 +68,7 @@ def test_a_model_survives_saving_pickling_and_changes_to_its_data(metric, tmp_pa
 
 def test_euclid_stretches_series_to_the_longest_in_training():
     model = NearestNeighborClassifier("euclid").fit([[1, 1], [5, 5, 5, 5]], ["low", "high"])
-    np.testing.assert_array_equal(model.kneighbors([[2], [5] * 9]), [[[2], [0]], [[0], [1]]])
+    np.testing.assert_array_equal(model.kneighbors([[2], [5] * 7]), [[[2], [0]], [[0], [1]]])
 
 
 def test_lcss_tells_flat_series_apart_by_default():

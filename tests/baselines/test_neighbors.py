@@ -47,7 +47,9 @@ def problems(draw, kinds, most_cases, lengths):
 
 
 def fitted(train, *args, **settings):
-    return NearestNeighborClassifier(*args, **settings).fit(train, np.arange(len(train)))
+    model = NearestNeighborClassifier(*args, **settings, channel_axis=1)
+    model.fits_length = np.isfinite  # the search itself takes any length
+    return model.fit(train, np.arange(len(train)))
 
 
 @pytest.mark.parametrize("metric", ["euclid", "dtw", "lcss"])

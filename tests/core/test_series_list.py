@@ -42,7 +42,7 @@ def test_gaps_are_filled_by_the_stated_rule(given_case, filled):
         ([[1, 2], ["a", "b"]], "Series 1 is not an array of real numbers"),
         ([np.ones((2, 5)), np.ones((3, 5))], "Series 1 has 3 channels but series 0 has 2"),
         (np.ones((2, 2, 2, 2)), "must have shape"),
-        ([1.0, 2.0], "Expected 2D array"),
+        ([1.0, 2.0], r"shape \(2,\).*reshape\(1, -1\)"),
     ],
 )
 def test_bad_series_are_refused_by_name(X, message):

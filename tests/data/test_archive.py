@@ -1,7 +1,11 @@
 """The catalogue, both editions of the archive, and downloads from a loopback server."""
 
+import hashlib
 import http.server
 import io
+import json
+import os
+import re
 import subprocess
 import sys
 import threading
@@ -12,12 +16,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tsclass.cli.main import main
 from tsclass.data.archive import catalogue, download
 from tsclass.data.archive.catalogue import find_dataset
 from tsclass.data.archive.editions import round_to_2015
 from tsclass.data.archive.load import load_dataset
 from tsclass.progress import show_progress
 
+pytestmark = pytest.mark.filterwarnings("ignore:These values of")
 SWAPPED = "DistalPhalanxOutlineAgeGroup"
 SMALL = "SonyAIBORobotSurface"
 
@@ -27,6 +33,8 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.delenv("TSCLASS_DATA", raising=False)
     monkeypatch.setenv("TSCLASS_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("TSCLASS_ARCHIVE_URL", "unset")
+    monkeypatch.delenv("TSCLASS_ZENODO_URL", raising=False)
+    monkeypatch.setattr(download, "_given_up", {})
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 
@@ -86,7 +94,7 @@ def test_loading_imports_nothing_heavy():
         "import sys, tsclass.data.archive.catalogue, tsclass.data.options;"
         "assert 'numpy' not in sys.modules;"
         "import tsclass; tsclass.read_series; tsclass.load_dataset('Coffee');"
-        "assert not {'sklearn', 'pandas', 'pooch', 'pyts', 'numba'} & set(sys.modules)"
+        "assert not {'sklearn', 'pandas', 'requests', 'pyts', 'numba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
@@ -161,6 +169,8 @@ def server(monkeypatch):
             server.before_answer()
             self.send_response(status)
             self.send_header("Content-Length", length or len(body))
+            self.send_header("Retry-After", "7" if status == 429 else "")
+            server.agent = self.headers["User-Agent"]
             self.end_headers()
             self.wfile.write(body)
 
@@ -172,7 +182,8 @@ def server(monkeypatch):
         server.handle_error = lambda *arguments: None
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         monkeypatch.setenv("TSCLASS_ARCHIVE_URL", f"http://127.0.0.1:{server.server_port}/zips/")
-        monkeypatch.setattr("time.sleep", lambda seconds: None)
+        monkeypatch.setattr("time.sleep", (waits := []).append)
+        server.waits = waits
         yield server
         server.shutdown()
 
@@ -234,3 +245,80 @@ def test_two_processes_download_at_once(server, tmp_path):
     processes = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(2)]
     assert [process.wait() for process in processes] == [0, 0]
     assert [path.read_bytes() for path in (tmp_path / "cache").iterdir()] == [GOOD]
+
+
+def test_zenodo_serves_when_the_archive_is_down_and_its_checksums_count(
+    server, tmp_path, monkeypatch
+):
+    address = f"http://127.0.0.1:{server.server_port}"
+    monkeypatch.setenv("TSCLASS_ZENODO_URL", address)
+    texts = {name: text.encode() for name, text in files(f"{SMALL}1", made_up(SMALL)).items()}
+    entries = [
+        {
+            "key": name,
+            "checksum": f"md5:{hashlib.md5(text).hexdigest()}",
+            "links": {"self": f"{address}/{name}"},
+        }
+        for name, text in texts.items()
+    ]
+    listing, parts = (
+        (200, json.dumps({"files": entries}).encode(), 0),
+        [(200, text, 0) for text in texts.values()],
+    )
+    server.answers = [*[(503, b"", 0)] * 3, listing, parts[1], (429, b"", 0), listing, *parts]
+    with pytest.raises(OSError, match=r"answered 503.*does not match its checksum"):
+        load_dataset(SMALL)
+    umask = os.umask(0o022)
+    try:
+        assert len(load_dataset(SMALL)[0]) == 20
+    finally:
+        os.umask(umask)
+    assert server.paths[3] == f"/api/records/{catalogue.ZENODO_RECORDS[SMALL + '1']}"
+    assert (len(server.paths), server.waits[-1], server.agent[:8]) == (9, 7, "tsclass/")
+    assert all(path.stat().st_mode & 0o044 == 0o044 for path in (tmp_path / "cache").rglob("*"))
+
+
+def test_a_dead_host_costs_three_requests_and_one_message(server, tmp_path, capsys):
+    server.answers = [(503, b"", 0)]
+    command = "reproduce table2 --datasets all --methods euclid --jobs 1 --out"
+    assert main([*command.split(), str(tmp_path)]) == 1
+    said = capsys.readouterr().err
+    assert (len(server.paths), said.count("Could not download"), said.count("euclid on")) == (
+        3,
+        1,
+        3,
+    )
+    assert re.search(r"Downloading 82 sets, about [67]\d\d MB", said)
+
+
+def test_the_whole_archives_zip_is_found_and_a_password_is_named(tmp_path):
+    content = bytearray(zipped(files(SMALL, made_up(SMALL)), folder=f"UCR/{SMALL}/"))
+    (tmp_path / "UCRArchive_2018.zip").write_bytes(content)
+    assert len(load_dataset(SMALL, data_dir=tmp_path)[0]) == 20
+    for entry in re.finditer(b"PK\1\2", bytes(content)):
+        content[entry.start() + 8] |= 1
+    (tmp_path / "UCRArchive_2018.zip").write_bytes(content)
+    with pytest.raises(ValueError, match="has a password"):
+        load_dataset(SMALL, data_dir=tmp_path)
+
+
+def test_exchanged_files_are_mended_and_other_values_get_no_verdict(tmp_path, capsys):
+    coffee = load_dataset("Coffee")
+    swapped = write(tmp_path / "swapped", files("Coffee", [coffee[2:], coffee[:2]]))
+    np.testing.assert_equal(load_dataset("Coffee", data_dir=swapped), coffee)
+    noise = write(tmp_path / "noise", files("Coffee", made_up("Coffee")))
+    command = (
+        f"reproduce table2 --datasets Coffee --methods euclid --data-dir {noise} --out {tmp_path}"
+    )
+    assert main(command.split()) == 1
+    printed = capsys.readouterr().out
+    assert "OTHER DATA: these values of Coffee" in printed
+    assert "DIFFERS" not in printed
+
+
+def test_every_set_of_both_archives_has_a_name_and_a_record(server):
+    assert [len(names) for names in catalogue.SET_LISTS.values()] == [85, 10, 128, 30]
+    assert {info.current_name for info in catalogue.DATASETS} < catalogue.ZENODO_RECORDS.keys()
+    ragged = "@classLabel true\n@data\n1,?,3:a\n1,2:b\n"
+    server.answers = [(200, zipped({"PLAID_TRAIN.ts": ragged, "PLAID_TEST.ts": ragged}), 0)]
+    np.testing.assert_equal(load_dataset("plaid")[0], [[1, np.nan, 3], [1, 2]])

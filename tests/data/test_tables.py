@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tsclass.cli.reading_options import add_reading_options, reading_options
+from tsclass.cli.file_options import add_file_options, file_options
 from tsclass.data.read import read_cases, read_series
 
 X = np.random.default_rng(0).normal(size=(8, 6)).round(4)
@@ -115,15 +115,15 @@ AMBIGUOUS = {
     "subject": (csv([5, 6] * 4, WORDS, X), "line 1|column 1", {"label": 2, "id": 1}, X),
     "age": (
         csv(WORDS, [30, 41] * 4, X, header=["label", "age", *POINTS]),
-        "line 2.*--id age",
-        {"id": "age"},
+        "line 2.*--ignore age",
+        {"ignore": "age"},
         X,
     ),
     "fractional labels": (csv([0.5, 1.5] * 4, X), "--label 1", {"label": 1}, X),
     "serial numbers": (
         csv(np.arange(900, 980, 10), WORDS, COUNTS),
-        "--id 1",
-        {"id": 1},
+        "--ignore 1",
+        {"ignore": 1},
         COUNTS,
     ),
     "time and value": (csv(range(6), X[0]), "--time", {"time": 1}, X[:1]),
@@ -172,7 +172,7 @@ def test_ambiguity_names_the_option_that_settles_it(write, name):
         ("label,t0,t1\n", {}, "no column holds numbers"),
         (CLEAN.replace(str(X[2, 3]), "oops"), {}, "line 4: 'oops' is not a number"),
         (csv(NUMBERS, X).replace(str(X[0, 3]), "oops"), {}, "line 1: 'oops' is not a number"),
-        (CLEAN.replace(str(X[2, 3]), "1,5"), {}, "line 4: 8 cells"),
+        (CLEAN.replace(str(X[2, 3]), "1,5"), {}, "line 4: 8 fields"),
         (CLEAN.replace("\n2,", "\n,", 1), {}, "line 3: the label is missing"),
         (CLEAN.replace("\n2,", '\n"2,', 1), {}, "line 3: a quotation mark is not closed"),
         (CLEAN + "1,,,\n", {}, "line 10: series 9 has no values"),
@@ -307,9 +307,9 @@ def test_workbooks(tmp_path):
 
 def test_command_line_options(write):
     parser = argparse.ArgumentParser()
-    add_reading_options(parser)
-    assert reading_options(parser.parse_args([])) == {}
-    options = reading_options(parser.parse_args(["--label", "last", "--header", "no"]))
+    add_file_options(parser)
+    assert file_options(parser.parse_args([])) == {}
+    options = file_options(parser.parse_args(["--label", "last", "--header", "no"]))
     assert read_series(write(csv(COUNTS, NUMBERS)), **options)[1].tolist() == NUMBERS
 
 

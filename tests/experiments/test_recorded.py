@@ -7,12 +7,14 @@ import pytest
 
 from tsclass import load_dataset
 from tsclass._core.resources import RECORDED
+from tsclass.experiments.recorded import all_recorded, write_recorded
 from tsclass.experiments.records import Run, read_record
-from tsclass.experiments.runner import run_grid
-from tsclass.experiments.worker import fingerprint
+from tsclass.experiments.runner import fingerprint, run_grid
 from tsclass.methods import METHODS, settings_for
+from tsclass.report.comparison import Comparison
 from tsclass.report.published import TITLES, published_table
 from tsclass.report.results import Results, mean_over
+from tsclass.report.tables import write_table_files
 
 METHODS_RERUN = (
     "euclid",
@@ -30,9 +32,9 @@ METHODS_RERUN = (
 
 
 def test_rerunning_a_recorded_cell_gives_the_recorded_result(tmp_path):
-    cells = [Run(method, "Trace", "2015", 0, settings_for(method)) for method in METHODS_RERUN]
-    outcome = run_grid(cells, tmp_path)
-    assert (len(outcome.records), outcome.failures) == (len(cells), [])
+    runs = [Run(method, "Trace", "2015", 0, settings_for(method)) for method in METHODS_RERUN]
+    outcome = run_grid(runs, tmp_path)
+    assert (len(outcome.records), outcome.failures) == (len(runs), [])
     for again in outcome.records:
         recorded = read_record(again, RECORDED)
         assert recorded.data_fingerprint == fingerprint(load_dataset("Trace"))
@@ -55,3 +57,13 @@ def test_the_readmes_table_is_what_the_records_give():
         column = Results(RECORDED).column(method, table.datasets, table.edition)
         assert (len(column), f"{mean_over(column, column):.3f}") == (int(n_sets), ours), title
         assert printed in ("", f"{mean_over(table.column(method), column):.3f}"), title
+
+
+def test_the_committed_tables_are_what_the_runs_give(tmp_path):
+    write_recorded(all_recorded(), tmp_path)
+    for name in TITLES:
+        write_table_files(Comparison(name, Results(RECORDED)), tmp_path, only_csv=True)
+    assert all(record.is_consistent() for record in all_recorded())
+    assert sorted(p.name for p in tmp_path.iterdir()) == sorted(p.name for p in RECORDED.iterdir())
+    for path in tmp_path.iterdir():
+        assert path.read_bytes() == (RECORDED / path.name).read_bytes(), path.name

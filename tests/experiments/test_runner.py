@@ -1,5 +1,6 @@
 """The grid runner: what it reuses, and how it meets each fault."""
 
+import errno
 import json
 import os
 import signal
@@ -14,7 +15,6 @@ import pytest
 from helpers import waves
 
 from tsclass.experiments import pools, runner
-from tsclass.experiments.forecast import Forecast
 from tsclass.experiments.records import Run, read_record
 from tsclass.experiments.runner import run_grid
 from tsclass.methods import settings_for
@@ -27,7 +27,7 @@ def write_set(folder, name="Waves", seed=0):
         np.savetxt(folder / f"{name}_{split}.tsv", np.c_[y, X], delimiter="\t")
 
 
-def cell(method="euclid", dataset="Waves", seed=0, **changes):
+def one(method="euclid", dataset="Waves", seed=0, **changes):
     return Run(method, dataset, "current", seed, settings_for(method, changes))
 
 
@@ -35,10 +35,10 @@ def cell(method="euclid", dataset="Waves", seed=0, **changes):
 def run(tmp_path):
     write_set(tmp_path)
 
-    def run(*cells, out="records", **options):
+    def run(*runs, out="records", **options):
         said = []
         options = {"data_dir": tmp_path, "jobs": 1, "say": said.append} | options
-        outcome = run_grid(cells, tmp_path / out, **options)
+        outcome = run_grid(runs, tmp_path / out, **options)
         outcome.said = said
         return outcome
 
@@ -61,32 +61,32 @@ def is_alive(process):
 
 
 def test_a_rerun_redoes_only_what_is_damaged_or_different(run, tmp_path):
-    cells = [cell(), cell("dtw"), cell("lcss")]
-    record = run(*cells).records[0]
+    runs = [one(), one("dtw"), one("lcss")]
+    record = run(*runs).records[0]
     assert record.accuracy == np.mean(np.array(record.predictions) == waves(seed=1)[1])
-    assert run(*cells).said == ["0 runs to make, 3 already recorded."]
+    assert run(*runs).said == ["0 runs to make, 3 already recorded."]
 
-    damaged = cells[0].path(tmp_path / "records")
+    damaged = runs[0].path(tmp_path / "records")
     damaged.write_bytes(damaged.read_bytes()[:-40])
-    assert run(*cells, cell("dtw", radius=1)).said[0] == "2 runs to make, 2 already recorded."
-    assert all(read_record(one, tmp_path / "records") for one in cells)
+    assert run(*runs, one("dtw", radius=1)).said[0] == "2 runs to make, 2 already recorded."
+    assert all(read_record(each, tmp_path / "records") for each in runs)
 
     write_set(tmp_path, seed=5)
-    assert run(cells[0]).said[0] == "1 runs to make, 0 already recorded."
+    assert run(runs[0]).said[0] == "1 runs to make, 0 already recorded."
 
 
 def test_a_newer_record_is_not_overwritten(run, tmp_path):
-    path = cell().path(tmp_path / "records")
+    path = one().path(tmp_path / "records")
     path.parent.mkdir(parents=True)
     path.write_text(json.dumps({"format_version": 3}))
     with pytest.raises(ValueError, match="record format 3, from a newer tsclass"):
-        run(cell())
+        run(one())
 
 
 def test_failed_cells_are_reported_and_jobs_do_not_change_results(run):
-    good = [cell("rp1-fcn", seed=seed, epochs=2, image__size=16) for seed in (0, 1)]
-    diverging = cell("rp1-fcn", epochs=5, image__size=16, learning_rate=1e30)
-    alone = run(diverging, cell(dataset="Absent"), *good)
+    good = [one("rp1-fcn", seed=seed, epochs=2, image__size=16) for seed in (0, 1)]
+    diverging = one("rp1-fcn", epochs=5, image__size=16, learning_rate=1e30)
+    alone = run(diverging, one(dataset="Absent"), *good)
     assert [failure[:7] for failure in alone.failures] == ["Absent:", "rp1-fcn"]
     assert "non-finite loss" in alone.failures[1]
     shared = run(*good[::-1], out="other", jobs=2)
@@ -100,17 +100,17 @@ def test_failed_cells_are_reported_and_jobs_do_not_change_results(run):
 
 
 def test_a_full_disk_stops_the_run_and_keeps_what_is_done(run, tmp_path, monkeypatch):
-    run(cell())
+    run(one())
 
     def full_disk(_):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full_disk)
-    outcome = run(cell(), cell("dtw"), cell("lcss"))
+    outcome = run(one(), one("dtw"), one("lcss"))
     assert "No space left on device" in outcome.failures[0]
     assert len(outcome.records) == 2  # the unwritten result still reaches the table
     assert list((tmp_path / "records" / "current").glob("*/*")) == [
-        cell().path(tmp_path / "records")
+        one().path(tmp_path / "records")
     ]
 
 
@@ -121,13 +121,13 @@ def test_a_killed_worker_is_replaced_and_its_cell_redone(run, monkeypatch):
         future = submit(pool, *args)
         if not killed:
             killed.extend(
-                p for p in psutil.Process().children() if "spawn_main" in str(p.cmdline())
+                p for p in psutil.Process().children() if "popen_loky" in str(p.cmdline())
             )
             killed[0].kill()
         return future
 
     monkeypatch.setattr(pools.LocalPool, "submit", submit_and_kill)
-    outcome = run(cell(), cell("dtw"))
+    outcome = run(one(), one("dtw"))
     assert (len(outcome.records), outcome.failures) == (2, [])
     assert any("its worker died" in line for line in outcome.said)
 
@@ -135,7 +135,7 @@ def test_a_killed_worker_is_replaced_and_its_cell_redone(run, monkeypatch):
 def test_a_worker_that_holds_too_much_memory_is_replaced(monkeypatch):
     pool = pools.LocalPool(1)
     first, second = (pool.submit(os.getpid).result() for _ in range(2))
-    monkeypatch.setattr(pools, "WORKER_BYTES", 1)
+    pool._most_bytes = 1
     third = pool.submit(os.getpid).result()
     pool.close()
     assert first == second != third
@@ -163,7 +163,7 @@ def test_a_stopped_run_keeps_its_records_and_leaves_no_workers(tmp_path, stop):
         assert (process.returncode, errors.strip()) == (130, "tsclass: interrupted.")
     assert len(workers) >= 2
     wait_for(lambda: not any(map(is_alive, workers)))
-    assert read_record(replace(cell(), dataset="Coffee", edition="2015"), tmp_path / "records")
+    assert read_record(replace(one(), dataset="Coffee", edition="2015"), tmp_path / "records")
 
 
 def test_two_runs_in_one_folder_share_the_work(tmp_path):
@@ -178,8 +178,8 @@ def test_two_runs_in_one_folder_share_the_work(tmp_path):
 def test_a_cluster_that_loses_a_worker_gives_the_same_records(run, tmp_path, monkeypatch):
     from distributed import LocalCluster
 
-    cells = [cell(method, seed=seed) for method in ("cte", "dtw") for seed in range(4)]
-    local = run(*cells, out="local")
+    runs = [one(method, seed=seed) for method in ("cte", "dtw") for seed in range(4)]
+    local = run(*runs, out="local")
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
         command += ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
@@ -198,7 +198,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_records(run, tmp_path, mon
         try:
             cluster.wait_for_workers(2, timeout=120)
             monkeypatch.setattr(runner._Grid, "_start_runs", start_and_kill)
-            remote = run(*cells, out="remote", scheduler=cluster.scheduler_address)
+            remote = run(*runs, out="remote", scheduler=cluster.scheduler_address)
         finally:
             for worker in workers:
                 worker.kill()
@@ -209,9 +209,33 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_records(run, tmp_path, mon
     assert results[0] == results[1]
 
 
-def test_the_forecast_learns_how_slow_the_machine_is():
-    forecast = Forecast()
-    forecast.observe("dtw", rough=1000, real=3000)
-    left = forecast.seconds_left([("dtw", 100, 0)] * 10 + [("msm", 100, 0)] * 10, workers=2)
-    assert left == pytest.approx(3000, rel=0.02)
-    assert forecast.seconds_left([("dtw", 100, 50)], workers=8) == pytest.approx(250, rel=0.02)
+def test_a_file_system_without_locks_still_runs(run, monkeypatch):
+    def no_locks(*_, **__):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(runner.FileLock, "acquire", no_locks)
+    outcome = run(one(), one("dtw"))
+    assert (len(outcome.records), outcome.failures) == (2, [])
+    assert sum("no locks" in line for line in outcome.said) == 1
+
+
+def test_a_cluster_says_why_it_waits_and_renews_its_one_thread_workers():
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=0,
+        host="127.0.0.1",
+        dashboard_address=None,
+        threads_per_worker=1,
+        memory_limit="2GB",
+        worker_dashboard_address="127.0.0.1:0",
+    ) as cluster:
+        pool = pools.DaskPool(cluster.scheduler_address)
+        assert pool.trouble() == "the cluster has no worker"
+        cluster.scale(1)
+        assert pool.submit(os.getenv, "NUMBA_NUM_THREADS").result() == "1"
+        first, second = (pool.submit(os.getpid).result() for _ in range(2))
+        pool.submit(exec, "import sys; sys.leak = b'1' * 10**9").result()
+        assert first == second != pool.submit(os.getpid).result()
+        assert pool.trouble() == ""
+        pool.close()

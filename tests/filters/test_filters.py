@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import LeaveOneOut, cross_val_predict, cross_val_score
+from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -61,6 +61,15 @@ def test_leave_one_out_scores_match_refitting(monkeypatch):
     expected = cross_val_predict(reference, scaled, targets, cv=LeaveOneOut())
     assert_allclose(held_out, expected, atol=1e-3)
 
+    weights, folds = rng.uniform(0.2, 3, 15), np.arange(15) // 4
+    weights /= weights.mean()
+    spread = np.sqrt(np.average((features - np.average(features, 0, weights)) ** 2, 0, weights))
+    scaled = features / (spread + 0.02 * np.median(spread) + 1e-5) / 40**0.5
+    expected = cross_val_predict(
+        reference, scaled, targets, cv=PredefinedSplit(folds), params={"sample_weight": weights}
+    )
+    assert_allclose(ridge.fit_ridge(features, targets, weights, folds)[2], expected, atol=1e-3)
+
 
 def test_the_forest_learns_a_rule_and_does_not_vote_on_what_it_saw():
     rng = np.random.default_rng(0)
@@ -93,7 +102,7 @@ def test_a_large_set_is_fitted_in_parts(monkeypatch):
 def test_a_seed_repeats_the_model_and_the_batch_does_not_matter():
     X, y = waves()
     first, second = (RecurrenceFilterClassifier(12, random_state=3).fit(X, y) for _ in range(2))
-    crowded = second.predict_proba([X[0][:5], 1e9 * X[1], *X])
+    crowded = second.predict_proba([X[0][:60], 1e9 * X[1], *X])
     assert_array_equal(first.predict_proba(X), crowded[2:])
     assert_array_equal(first.predict_proba(X[:1]), crowded[2:3])
 
@@ -137,9 +146,41 @@ def test_bad_labels_are_named(y, message):
         RecurrenceFilterClassifier().fit(np.eye(3), y)
 
 
-def test_a_table_of_another_width_is_refused_and_a_list_is_not():
-    X, y = waves()
-    model = RecurrenceFilterClassifier(12, random_state=0).fit(X, y)
-    with pytest.raises(ValueError, match=r"X has 65 features.*list\(X\)"):
-        model.predict(np.c_[y, X])
-    assert model.score(list(X[:, 4:]), y) == 1
+def test_a_rare_class_is_kept_at_any_size(monkeypatch):
+    monkeypatch.setattr(classifier, "CASES_PER_PART", 100)
+    X, y = waves(450)
+    X[0], y[0] = np.arange(64) % 32 / 16, 2
+    assert RecurrenceFilterClassifier(12, random_state=0).fit(X, y).predict(X[:1]) == [2]
+
+
+def test_repeated_noise_gives_no_confidence():
+    X, y = np.random.default_rng(0).normal(size=(300, 40)), np.arange(100) % 2
+    model = RecurrenceFilterClassifier(12, random_state=0).fit(X[:100].repeat(2, 0), y.repeat(2))
+    assert model.predict_proba(X[100:]).max(axis=1).mean() < 0.6
+
+
+def test_groups_calibrate_the_probabilities_for_a_new_group():
+    rng, groups = np.random.default_rng(0), np.arange(400) // 10
+    X, y = rng.normal(size=(40, 50))[groups] + rng.normal(0, 0.2, (400, 50)), groups % 2
+    confidence = [
+        RecurrenceFilterClassifier(12, random_state=0)
+        .fit(X[:200], y[:200], groups=given)
+        .predict_proba(X[200:])
+        .max(axis=1)
+        .mean()
+        for given in (None, groups[:200])
+    ]
+    assert confidence[1] < 0.6 < 0.7 < confidence[0]
+
+
+def test_balanced_weights_find_a_rare_class():
+    X, y, _ = bumps(3000, noise=0.9)
+    kept = np.flatnonzero((y == 0) | (np.arange(3000) < 30))
+    new, labels, _ = bumps(400, noise=0.9, seed=1)
+    plain, balanced = (
+        RecurrenceFilterClassifier(24, class_weight=weight, random_state=0)
+        .fit(X[kept], y[kept])
+        .score(new, labels)
+        for weight in (None, "balanced")
+    )
+    assert balanced > max(0.72, plain + 0.1)

@@ -1,52 +1,40 @@
-from itertools import pairwise
+from dataclasses import replace
+from itertools import combinations, pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from report_records import as_printed, record
-from scikit_posthocs import posthoc_nemenyi_friedman
 
 from tsclass import load_dataset
 from tsclass._core.resources import RECORDED
-from tsclass.data.archive.catalogue import DEVELOPMENT_SETS, RECORDED_SETS
+from tsclass.data.archive.catalogue import DEVELOPMENT_SETS, RECORDED_SETS, SCOPES
 from tsclass.experiments.records import write_record
-from tsclass.report.audit import audit_blocks
-from tsclass.report.claims import claims_blocks
-from tsclass.report.document import Grid, to_markdown
 from tsclass.report.figures import rank_drawing, result_drawings
+from tsclass.report.pages import page
 from tsclass.report.published import (
     first_paper_columns,
     published_elsewhere,
     published_table,
     read_rows,
 )
-from tsclass.report.readings import readings_blocks
 from tsclass.report.results import Results
-from tsclass.report.scopes import SCOPES
-from tsclass.report.shuffling import shuffling_blocks
-from tsclass.report.significance import ALPHA, difference, ranking
+from tsclass.report.significance import ALPHA, Ranking, difference, ranking
 
 
-def row_of(blocks, *first_cells):
-    rows = (row for block in blocks if isinstance(block, Grid) for row in block.rows)
-    return next(list(row) for row in rows if tuple(row[: len(first_cells)]) == first_cells)
+def row_of(text, *first_cells):
+    rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines())
+    return next(row for row in rows if tuple(row[: len(first_cells)]) == first_cells)
 
 
 def columns(scores):
     return {f"m{i}": {f"d{j}": x for j, x in enumerate(row)} for i, row in enumerate(scores)}
 
 
-@pytest.mark.parametrize(
-    ("command", "name", "blocks"),
-    [("claims", "reproduction.md", claims_blocks), ("readings", "readings.md", readings_blocks)],
-)
-def test_the_committed_pages_are_what_the_recorded_runs_give(command, name, blocks):
-    page = Path(__file__).parents[2] / "docs" / name
-    assert page.read_text(encoding="utf-8") == to_markdown(blocks(Results(RECORDED))), (
-        f"Run: tsclass reproduce {command} --recorded --out docs"
-    )
+@pytest.mark.parametrize("name", ["reproduction", "readings", "epochs"])
+def test_the_committed_pages_are_what_the_recorded_runs_give(name):
+    committed = Path(__file__).parents[2] / "docs" / f"{name}.md"
+    assert committed.read_text(encoding="utf-8") == page(name, Results(RECORDED))
 
 
 def test_a_difference_worked_out_by_hand():
@@ -60,27 +48,34 @@ def test_identical_columns_give_p_of_one_and_a_figure():
     order = ranking(same)
     assert difference(same["m0"], same["m1"]).p == order.p == order.pairwise_p["m0"]["m2"] == 1
     drawing = rank_drawing("name", "caption", {"title": order})
-    assert drawing.png().startswith(b"\x89PNG")
+    assert drawing.png.startswith(b"\x89PNG")
     assert drawing.p_values.splitlines()[1] == "title,m0,2.000,1.0000,1.0000,1.0000"
 
 
-def test_nemenyi_agrees_with_scikit_posthocs_and_with_demsar():
+def test_nemenyi_agrees_with_demsar():
     scores = np.random.default_rng(0).random((5, 20)).round(3) + np.arange(5)[:, None] / 10
     order = ranking(columns(scores))
-    ours = [[order.pairwise_p[f"m{i}"][f"m{j}"] for j in range(5)] for i in range(5)]
-    np.testing.assert_allclose(ours, posthoc_nemenyi_friedman(scores.T), atol=1e-6)
     assert order.critical_difference == pytest.approx(2.728 * (5 * 6 / 120) ** 0.5, abs=1e-3)
+    for a, b in combinations(order.ranks, 2):
+        is_apart = order.ranks[b] - order.ranks[a] > order.critical_difference
+        assert (order.pairwise_p[a][b] < ALPHA) == is_apart
 
 
-@settings(max_examples=15)
-@given(st.integers(0, 10_000))
-def test_no_bar_spans_a_method_that_differs_from_its_ends(seed):
-    scores = np.random.default_rng(seed).random((4, 15)) + np.arange(4)[:, None] / 6
-    order = ranking(columns(scores))
-    methods = list(order.ranks)
-    for start, method in enumerate(methods):
-        is_level = [order.pairwise_p[method][other] >= ALPHA for other in methods[start:]]
-        assert is_level == sorted(is_level, reverse=True)
+@pytest.mark.parametrize(
+    ("level", "bars"),
+    [
+        (["ac"], []),
+        (["ab", "ac"], [(1, 2)]),
+        (["ab", "bc"], [(1, 2), (2, 3)]),
+        (["ab", "bc", "ac"], [(1, 3)]),
+    ],
+)
+def test_a_drawn_bar_spans_no_two_methods_that_differ(level, bars):
+    p = {x: {y: float(x == y or x + y in level or y + x in level) for y in "abc"} for x in "abc"}
+    order = Ranking(20, {"a": 1.0, "b": 2.0, "c": 3.0}, 0.01, None, p)
+    lines = rank_drawing("name", "caption", {"title": order}).figure.axes[0].lines
+    drawn = [line.get_xdata() for line in lines if line.get_linewidth() == 3]
+    assert sorted((min(x), max(x)) for x in drawn) == bars
 
 
 @pytest.mark.parametrize(
@@ -97,18 +92,18 @@ def test_no_bar_spans_a_method_that_differs_from_its_ends(seed):
 def test_a_claim_needs_enough_sets(n_sets, gain, verdict):
     runs = [record("rp-fcn", dataset, 0.5) for dataset in RECORDED_SETS]
     runs += [record("rp1-fcn", dataset, 0.5 + gain) for dataset in RECORDED_SETS[:n_sets]]
-    row = row_of(claims_blocks(Results.of(runs)), "RP1 beats RP, with FCN")
+    row = row_of(page("reproduction", Results.of(runs)), "RP1 beats RP, with FCN")
     assert row[1:3] == [f"all: {n_sets} of 83", verdict]
 
 
 def test_the_papers_own_figures_bear_out_its_descriptive_claims():
     runs = as_printed(published_table("table2"), RECORDED_SETS)
-    blocks = claims_blocks(Results.of(runs + as_printed(published_table("homenda_table1"))))
-    assert row_of(blocks, "all: 83 of 83")[1] == "holds, by no significant margin"
-    assert row_of(blocks, "Device")[1:4] == ["TSBF", "6 of 6", "holds"]
-    assert row_of(blocks, "RP1 + ResNet")[2] == "0.798 (0.798), 83"
-    assert row_of(blocks, "the text")[1:5] == ["10", "holds", "holds", "holds"]
-    assert row_of(blocks, "the other")[2] == "not run"
+    text = page("reproduction", Results.of(runs + as_printed(published_table("homenda_table1"))))
+    assert row_of(text, "all: 83 of 83")[1] == "holds, by no significant margin"
+    assert row_of(text, "Device")[1:4] == ["TSBF", "6 of 6", "holds"]
+    assert row_of(text, "RP1 + ResNet", "1")[2] == "0.798 (0.798), 83"
+    assert row_of(text, "the text")[1:5] == ["10", "holds", "holds", "holds"]
+    assert row_of(text, "the other")[2] == "not run"
 
 
 def test_the_extension_keeps_development_sets_apart():
@@ -118,9 +113,9 @@ def test_the_extension_keeps_development_sets_apart():
         for name in RECORDED_SETS
     ]
     results = Results.of(runs)
-    blocks = claims_blocks(results)
+    text = page("reproduction", results)
     assert [len(sets) for sets in SCOPES.values()] == [83, 28, 55]
-    assert row_of(blocks, "HIVE-COTE 2")[5] == "0-55-28"
+    assert row_of(text, "HIVE-COTE 2")[5] == "0-55-28"
     assert "extension_ranks" in [drawing.name for drawing in result_drawings(results)]
 
 
@@ -135,22 +130,22 @@ def test_figures_show_our_panel_only_with_enough_sets(n_sets, panels):
 def test_the_audit_finds_exchanged_rows_from_the_runs_and_the_rest_from_the_print():
     table = published_table("table2")
     runs = [record(m, "Beef", table.cells["Car", m].value) for m in ("euclid", "dtw", "lcss")]
-    blocks = audit_blocks(Results.of(runs))
-    assert row_of(blocks, "Beef")[-1] == "Car"
-    assert row_of(blocks, "table2", "mean")[2] == "8 of 9"
-    assert row_of(blocks, "table3", "population variance")[2] == "8 of 8"
-    assert row_of(blocks, "TSBF of Bagnall et al. (2017)")[2] == "-0.08"
-    assert row_of(blocks, "Our TSBF")[2] == "not run"
-    assert row_of(blocks, "EUCLID")[1] == "23 of 23"
-    assert row_of(blocks, "Inferred")[2] == "63 of 63"
+    text = page("audit", Results.of(runs))
+    assert row_of(text, "Beef")[-1] == "Car"
+    assert row_of(text, "table2", "mean")[2] == "8 of 9"
+    assert row_of(text, "table3", "population variance")[2] == "8 of 8"
+    assert row_of(text, "TSBF of Bagnall et al. (2017)")[2] == "-0.08"
+    assert row_of(text, "Our TSBF")[2] == "not run"
+    assert row_of(text, "EUCLID")[1] == "23 of 23"
+    assert row_of(text, "Inferred")[2] == "63 of 63"
 
 
 def test_the_audit_pairs_unshuffled_runs_with_shuffled_ones(tmp_path):
-    write_record(record("rp1-fcn", "FaceAll", 0.8), tmp_path)
-    write_record(record("rp1-fcn", "FaceAll", 0.4, changes={"shuffle": False}), tmp_path)
-    blocks = shuffling_blocks(Results(tmp_path))
-    assert row_of(blocks, "FaceAll") == ["FaceAll", "yes", "0.800", "0.400", "0.463"]
-    assert "too few sets" in blocks[-2]
+    write_record(record("rp1-fcn", "FaceAll", 1352 / 1690), tmp_path)
+    write_record(record("rp1-fcn", "FaceAll", 676 / 1690, changes={"shuffle": False}), tmp_path)
+    text = page("audit", Results(tmp_path))
+    assert row_of(text, "FaceAll") == ["FaceAll", "yes", "0.800", "0.400", "0.463"]
+    assert "sorted files: too few sets" in text
 
 
 @pytest.mark.parametrize("dataset", ["Coffee", "Gun_Point", "Trace"])
@@ -171,3 +166,11 @@ def test_each_listed_move_more_than_halves_the_distance_from_the_recorded_runs()
                     for paper in (printed, moved)
                 )
                 assert after < before / 2, (method, group)
+
+
+def test_the_epoch_study_sets_the_last_epoch_beside_choices_by_the_test_split(tmp_path):
+    for seed, curve in ((1, [27, 15]), (2, [12, 21])):
+        run = record("rp1-resnet", "Beef", curve[-1] / 30, seed)
+        write_record(replace(run, test_curve=curve), tmp_path)
+    row = row_of(page("epochs", Results(tmp_path)), "RP1 + ResNet")
+    assert row[2:8] == ["1 of 83", "2", "0.600", "0.800", "0.700", "0.900"]

@@ -1,6 +1,7 @@
 import csv
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from tsclass.cli.main import main
 from tsclass.experiments import runner
 from tsclass.experiments.records import write_record
 from tsclass.report.published import TITLES
+from tsclass.report.results import Results
 
 
 @pytest.fixture
@@ -20,12 +22,12 @@ def run(tmp_path, monkeypatch):
 
 @pytest.fixture
 def asked(monkeypatch):
-    """The cells that reach the runner, which then runs none."""
-    cells = []
+    """The runs that reach the runner, which then runs none."""
+    runs = []
     monkeypatch.setattr(
-        runner, "run_grid", lambda grid, *_, **__: cells.extend(grid) or runner.Outcome()
+        runner, "run_grid", lambda grid, *_, **__: runs.extend(grid) or runner.Outcome()
     )
-    return cells
+    return runs
 
 
 def test_a_real_run_equals_the_paper_and_is_shared_with_the_next_table(run, tmp_path, capsys):
@@ -50,7 +52,7 @@ def test_options_reach_the_cells(run, asked):
         "reproduce table2 --datasets coffee --methods dtw,rp-fcn,rp-fcn --seeds 2 --epochs 3",
         *["--image-size", "20", "--engine", "tslearn", "--precision", "float32", "--no-shuffle"],
     )
-    assert [(cell.method, cell.seed) for cell in asked] == [
+    assert [(one.method, one.seed) for one in asked] == [
         ("dtw", 0),
         ("rp-fcn", 0),
         ("rp-fcn", 1),
@@ -115,8 +117,9 @@ def test_recorded_tables_pass_without_a_numerical_library(name, tmp_path):
 
 def test_figures_without_runs_draw_the_papers_side_and_say_so(run, tmp_path, capsys):
     assert run("reproduce figures") == 0
+    names = ("figure5", "figure6", "figure7", "recurrence_images", "homenda_figure2")
     assert {path.name for path in (tmp_path / "figures").iterdir()} == {
-        "figure5.png", "figure6.png", "figure7.png", "recurrence_images.png", "homenda_figure2.png",
+        *(f"{name}.{kind}" for name in names for kind in ("png", "pdf")),
         "figure6_p_values.csv", "figure7_p_values.csv",
     }  # fmt: skip
     assert "Add --recorded" in capsys.readouterr().err
@@ -126,7 +129,7 @@ def test_figures_without_runs_draw_the_papers_side_and_say_so(run, tmp_path, cap
 def test_pages_are_printed_and_written(run, tmp_path, capsys, name, file):
     assert run(f"reproduce {name} --recorded") == 0
     title = capsys.readouterr().out.splitlines()[0]
-    assert (tmp_path / file).read_text(encoding="utf-8").startswith(f"# {title}\n")
+    assert (tmp_path / file).read_text(encoding="utf-8").startswith(f"{title}\n")
 
 
 def test_the_report_is_one_file_of_the_users_runs_with_their_text_escaped(run, tmp_path):
@@ -138,3 +141,32 @@ def test_the_report_is_one_file_of_the_users_runs_with_their_text_escaped(run, t
     assert '<td class="entry equal"' in page
     assert page.count(" src=") == page.count(' src="data:image/png') == 6
     assert "From the recorded runs" not in page
+
+
+def test_diff_prints_only_the_cells_that_were_run_and_differ(run, capsys):
+    assert (
+        run(
+            "reproduce table2 --recorded --diff --methods euclid,dtw --datasets Beef,ElectricDevices"
+        )
+        == 0
+    )
+    printed = capsys.readouterr().out
+    assert "1 of the 4 cells" in printed
+    assert ["ElectricDevices", "DTW", "0.596", "0.601", "below"] in map(
+        str.split, printed.splitlines()
+    )
+    assert "Beef" not in printed
+
+
+def test_runs_on_different_data_are_not_pooled(tmp_path):
+    for seed, (accuracy, data) in enumerate([(0.5, "new"), (0.9, "old"), (0.9, "old")]):
+        write_record(
+            replace(record("cte", "Beef", accuracy, seed), data_fingerprint=data), tmp_path
+        )
+    assert Results(tmp_path).column("cte") == {"Beef": 0.5}
+
+
+@pytest.mark.parametrize("truth", [{}, {"packed_truth": ""}])
+def test_a_record_whose_accuracy_is_not_that_of_its_predictions_is_damaged(tmp_path, truth):
+    write_record(replace(record("dtw", "Coffee", 15 / 28), accuracy=1.0, **truth), tmp_path)
+    assert Results(tmp_path).column("dtw") == {}

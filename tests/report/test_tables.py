@@ -8,10 +8,10 @@ from report_records import as_printed, record
 from tsclass.data.archive.catalogue import HOMENDA_SETS, NAKANO_SETS, PILOT_SETS
 from tsclass.report import comparison as comparison_module
 from tsclass.report.comparison import Comparison
-from tsclass.report.document import Grid, to_latex, to_markdown, to_text
 from tsclass.report.published import errata, published_table, read_rows
 from tsclass.report.results import Results
-from tsclass.report.tables import default_methods, table_blocks, write_table_files
+from tsclass.report.tables import default_methods, table_text, write_table_files
+from tsclass.report.text import latex_table, markdown_table, to_html
 from tsclass.report.verdicts import Verdict, measure_spread, noise_band
 
 
@@ -102,7 +102,7 @@ def test_a_swapped_split_is_a_data_mismatch_and_not_a_failed_method():
     assert comparison.cells["FordB", "euclid"].verdict == Verdict.UNUSABLE
     assert not comparison.mismatches()
     assert comparison.summary("average")["euclid"].sets == 1
-    assert "NOT THE PAPER'S EDITION" in to_text(table_blocks(comparison))
+    assert "NOT THE PAPER'S EDITION" in table_text(comparison)
 
 
 def test_summaries_take_the_same_sets_on_both_sides():
@@ -169,7 +169,7 @@ def test_other_readings_appear_once_they_are_run():
 
 
 def test_the_whole_of_table_2_fits_a_terminal():
-    text = to_text(table_blocks(compare("table2", as_printed(published_table("table2")))))
+    text = table_text(compare("table2", as_printed(published_table("table2"))))
     assert max(map(len, text.splitlines())) <= 104
 
 
@@ -191,10 +191,17 @@ def test_the_band_narrows_with_more_cases_and_more_seeds(accuracy, n_test, seeds
     assert noise_band(accuracy, accuracy, n_test, seeds + 1, spread) < band
 
 
-def test_text_stays_text_in_markdown_and_latex():
-    blocks = [Grid(["a"], [["Gun_Point | <b> 5%"]]), r"_X & \input{y}"]
-    assert r"Gun_Point \| \<b> 5%" in to_markdown(blocks)
-    assert r"\_X \& \\input{y}" in to_markdown(blocks)
-    assert r"Gun\_Point" in to_latex(blocks)
-    assert r"5\%" in to_latex(blocks)
-    assert r"\input" not in to_latex(blocks)
+def test_text_stays_text_in_markdown_latex_and_html():
+    table = ["a"], [["Gun_Point | <b> 5%"], [r"[_X](y) & \input{y}"]]
+    assert r"Gun_Point \| \<b> 5%" in markdown_table(*table)
+    assert r"Gun\_Point" in latex_table(*table)
+    assert r"5\%" in latex_table(*table)
+    assert r"\input" not in latex_table(*table)
+    page = to_html(markdown_table(*table), "title")
+    assert "<td>Gun_Point | &lt;b&gt; 5%</td>" in page
+    assert r"<td>[_X](y) &amp; \input{y}</td>" in page
+
+
+def test_the_engine_and_the_precision_are_no_departures():
+    results = Results(None, {"engine": "tslearn", "precision": "float32"})
+    assert results.provenance() == ["Computed with engine=tslearn, precision=float32."]

@@ -2,6 +2,8 @@
 
 import math
 import platform
+import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -28,10 +30,37 @@ def cpu_has_bfloat16() -> bool:
     return not {"avx512_bf16", "amx_bf16"}.isdisjoint(_cpu_facts().get("flags", "").split())
 
 
+def free_memory() -> int:
+    """In bytes: the machine's, or less within the limit of a container or a scheduler's job."""
+    free = psutil.virtual_memory().available
+    for limit, usage, stat in _memory_limits():
+        # The kernel drops cached files before it enforces the limit.
+        cached = re.findall(r"^(?:total_)?(?:in)?active_file (\d+)", stat.read_text(), re.MULTILINE)
+        free = min(free, limit - int(usage.read_text()) + sum(map(int, cached[-2:])))
+    return max(free, 0)
+
+
+@cache
+def _memory_limits(
+    listing: Path = Path("/proc/self/cgroup"), root: Path = Path("/sys/fs/cgroup")
+) -> list[tuple[int, Path, Path]]:
+    """Of this process's control group and those above it, in either version of cgroups."""
+    limits = []
+    for line in listing.read_text().splitlines() if listing.exists() else []:
+        _, controllers, path = line.split(":", 2)
+        names = ("limit_in_bytes", "usage_in_bytes") if controllers else ("max", "current")
+        for group in (Path(path), *Path(path).parents) if controllers in ("", "memory") else ():
+            folder = root / controllers / group.relative_to("/")
+            limit, usage, stat = (folder / f"memory.{name}" for name in (*names, "stat"))
+            with suppress(OSError, ValueError):  # no such file, or "max"
+                if (size := int(limit.read_text())) < psutil.virtual_memory().total:
+                    limits.append((size, usage, stat))
+    return limits
+
+
 def require_memory(needed: int, what: str) -> None:
     """Refuse at once what would have the system kill the process later."""
-    free = psutil.virtual_memory().available
-    if needed > free:
+    if needed > 2**24 and needed > (free := free_memory()):
         raise MemoryError(
             f"{what} need {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB are free. Use a smaller "
             "size, or fewer series at a time."

@@ -1,11 +1,14 @@
 """The one form that every method takes series in, and the conversion of users' `X` to it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_array
+
+from tsclass.data.cases import ChannelsFirst, pad, without_padding
 
 # Squares and sums of larger values overflow float64.
 LARGEST_VALUE = 1e150
@@ -80,16 +83,28 @@ class SeriesList:
         return ufunc.reduceat(self.values, self.channel_starts().ravel()).reshape(len(self), -1)
 
 
-def as_series_list(X: Any) -> SeriesList:
-    """Convert (cases, time), (cases, channels, time), a DataFrame or a list of arrays.
+def as_series_list(
+    X: Any, channel_axis: int | None = None, n_channels: int | None = None
+) -> SeriesList:
+    """Convert (cases, time), (cases, channels, time), a DataFrame, or a list of arrays or frames.
 
     Trailing NaN is padding. Any other NaN is a gap, which is filled by the straight line between
-    its neighbours, or by the nearest value at either end of a channel.
+    its neighbours, or by the nearest value at either end of a channel. `n_channels`, of a fitted
+    model, settles the axes where the shape does not.
     """
     if isinstance(X, SeriesList):
         return X
+    X = _unnested(X) if hasattr(X, "columns") else X
     if _is_list_of_cases(X):
         cases = [_as_case(case, index) for index, case in enumerate(X)]
+        shapes = {case.shape for case in cases if case.ndim == 2}
+        if shapes and not any(
+            isinstance(case, ChannelsFirst) or hasattr(case, "columns") for case in X
+        ):
+            largest = tuple(np.max(list(shapes), axis=0).tolist())
+            if _has_channels_last((len(cases), *largest), channel_axis, n_channels):
+                cases = [case.T for case in cases]
+        cases = [np.atleast_2d(case) for case in cases]
         for index, case in enumerate(cases):
             if len(case) != len(cases[0]):
                 raise ValueError(
@@ -98,11 +113,18 @@ def as_series_list(X: Any) -> SeriesList:
                 )
         series = SeriesList.from_cases(cases)
     else:
-        block = check_array(X, dtype="numeric", allow_nd=True, ensure_all_finite=False)
+        block = check_array(
+            _unmasked(X), dtype="numeric", ensure_2d=False, allow_nd=True, ensure_all_finite=False
+        )
+        if block.ndim == 1:
+            raise one_series_error(block.shape)
         if block.ndim > 3 or block.size == 0:
             raise ValueError(
                 f"X must have shape (cases, time) or (cases, channels, time), not {block.shape}."
             )
+        is_open = block.ndim == 3 and not isinstance(X, ChannelsFirst)
+        if is_open and _has_channels_last(block.shape, channel_axis, n_channels):
+            block = block.swapaxes(1, 2)
         series = SeriesList.from_array(block.reshape(len(block), -1, block.shape[-1]))
     if np.isnan(series.values.min()):
         series = SeriesList.from_cases([_fill(case, index) for index, case in enumerate(series)])
@@ -112,6 +134,52 @@ def as_series_list(X: Any) -> SeriesList:
     return series
 
 
+def one_series_error(shape: tuple[int, ...]) -> ValueError:
+    return ValueError(
+        f"X has shape {shape}, which is read as {shape[0]} series of one point (n_features=1). "
+        "Reshape your data with X.reshape(1, -1) if it is one series."
+    )
+
+
+def _has_channels_last(shape: tuple[int, ...], axis: int | None, n_channels: int | None) -> bool:
+    if axis not in (None, 1, -1):
+        raise ValueError(f"channel_axis must be None, 1 or -1; got {axis!r}.")
+    if axis or shape[1] == n_channels:
+        return axis == -1
+    if shape[1] > shape[2] > 1:
+        raise ValueError(
+            f"X has shape {shape}, which would be read as {shape[1]} channels of {shape[2]} points. "
+            "Give the estimator channel_axis=-1 if the channels are last, or channel_axis=1 if "
+            "that is right."
+        )
+    return shape[2] == 1
+
+
+def _unnested(frame: Any) -> Any:
+    """sktime's forms as a list of cases: a series in each field, or an index of case and time."""
+    if getattr(frame.columns, "nlevels", 1) > 1:
+        raise ValueError(
+            "X has columns on two levels. If they are (channel, time), pass "
+            "X.to_numpy().reshape(len(X), n_channels, -1)."
+        )
+    if not hasattr(frame, "iloc") or not frame.size:
+        return frame
+    if np.ndim(frame.iloc[0, 0]):
+        return [pad(list(row)).view(ChannelsFirst) for row in frame.to_numpy().tolist()]
+    index = frame.index
+    if index.nlevels > 1 and (
+        re.search("time|date|^t$", str(index.names[-1]).lower())
+        or index.levels[-1].dtype.kind in "mM"
+    ):
+        cases = frame.groupby(level=list(range(index.nlevels - 1)), sort=False)
+        return [case.sort_index() for _, case in cases]
+    return frame
+
+
+def _unmasked(values: Any) -> Any:
+    return values.astype(float).filled(np.nan) if np.ma.isMaskedArray(values) else values
+
+
 def _is_list_of_cases(X: Any) -> bool:
     is_column = getattr(X, "dtype", None) == np.dtype(object) and X.ndim == 1
     return (is_column or isinstance(X, list | tuple)) and any(np.ndim(case) for case in X)
@@ -119,7 +187,7 @@ def _is_list_of_cases(X: Any) -> bool:
 
 def _as_case(case: Any, index: int) -> np.ndarray:
     try:
-        values = np.asarray(case)
+        values = np.asarray(case).T if hasattr(case, "columns") else np.asarray(_unmasked(case))
         if np.iscomplexobj(values):
             raise TypeError("Complex data not supported")
         values = values.astype(np.float64, copy=False)
@@ -130,7 +198,7 @@ def _as_case(case: Any, index: int) -> np.ndarray:
             f"Series {index} has shape {values.shape}; it must be (time,) or (channels, time), "
             "with at least one value."
         )
-    return np.atleast_2d(values)
+    return values
 
 
 def _fill(case: np.ndarray, index: int) -> np.ndarray:
@@ -140,7 +208,8 @@ def _fill(case: np.ndarray, index: int) -> np.ndarray:
     if not known.any(axis=1).all():
         where = f" in channel {known.any(axis=1).argmin()}" if len(case) > 1 else ""
         raise ValueError(f"Series {index} has no values{where}: all are NaN.")
-    time = np.arange(np.flatnonzero(known.any(axis=0))[-1] + 1)
+    case = without_padding(case)
+    time = np.arange(case.shape[1])
     return np.array(
-        [np.interp(time, np.flatnonzero(k), row[k]) for row, k in zip(case, known, strict=True)]
+        [np.interp(time, time[k], row[k]) for row, k in zip(case, ~np.isnan(case), strict=True)]
     )

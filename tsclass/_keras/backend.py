@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -36,6 +37,7 @@ with _native_stderr_held_back():
 # Each new network is traced once, which TensorFlow takes for one function traced over and over.
 logging.getLogger("tensorflow").addFilter(lambda record: "retracing" not in record.getMessage())
 
+_PROCESS = os.getpid()
 ON_GPU = "gpu" in _DEVICE or "cuda" in _DEVICE
 
 # Of the CPU backends, only TensorFlow, through oneDNN, has fast bfloat16 convolutions.
@@ -57,6 +59,23 @@ def gpu_name() -> str | None:
         return None
     if keras.config.backend() == "jax":
         return str(sys.modules["jax"].devices()[0].device_kind)
+    if keras.config.backend() == "torch":
+        return str(sys.modules["torch"].cuda.get_device_name())
     config = sys.modules["tensorflow"].config
     details = config.experimental.get_device_details(config.list_physical_devices("GPU")[0])
     return str(details.get("device_name", "GPU"))
+
+
+def describe_device() -> str:
+    text = f"Networks train on the {gpu_name() or 'CPU'}, with {keras.config.backend()}."
+    if not ON_GPU and shutil.which("nvidia-smi"):
+        text += ' It cannot use the NVIDIA card here; on Linux, pip install ".[gpu]" brings CUDA.'
+    return text
+
+
+def refuse_fork() -> None:
+    if os.getpid() != _PROCESS:
+        raise RuntimeError(
+            "Keras would hang in a process that was forked after it had started. Use "
+            'multiprocessing.get_context("spawn").Pool(), or joblib.'
+        )

@@ -5,11 +5,12 @@ import random
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
-from tsclass._keras.backend import keras
-from tsclass._keras.layers import Tensor
+from tsclass._keras.backend import keras, refuse_fork
+from tsclass._keras.layers import Tensor, spatial_layer
 from tsclass._keras.optimizer import Adam
 from tsclass.progress import progress_bar
 
@@ -37,10 +38,18 @@ def build_network(
     seed: int = 0,
     precision: str = "float32",
 ) -> keras.Model:
-    """`body` followed by one logit per class."""
+    """`body` followed by one logit per class. A feature map is averaged first."""
+    refuse_fork()
     with _private_keras_state(seed, precision):
         inputs = keras.Input(shape)
-        return keras.Model(inputs, keras.layers.Dense(n_classes, dtype="float32")(body(inputs)))
+        features = body(inputs)
+        if not isinstance(features, Tensor):
+            raise ValueError(
+                f"network must map the input tensor to a tensor; it gave {features!r}."
+            )
+        if features.ndim > 2:
+            features = spatial_layer("GlobalAveragePooling", features)()(features)
+        return keras.Model(inputs, keras.layers.Dense(n_classes, dtype="float32")(features))
 
 
 class _OnStoredInputs(keras.Model):
@@ -58,13 +67,17 @@ class _OnStoredInputs(keras.Model):
 
 
 def batch_order(
-    n_cases: int, epochs: int, batch_size: int, rng: np.random.Generator | None
+    n_cases: int, epochs: int, batch_size: int, rng: np.random.Generator | None, weights: Any = None
 ) -> np.ndarray:
     """Case numbers for all epochs, end to end and topped up to a whole number of batches.
 
     Batches run on across epochs, so all have one shape and none is too small to normalise.
+    With `weights`, whose mean is 1, each epoch takes a case about that many times.
     """
     passes = np.tile(np.arange(n_cases, dtype=np.int32), (epochs + 1, 1))
+    if weights is not None:
+        offsets = np.arange(epochs + 1)[:, None] * (5**0.5 - 1) / 2 % 1  # spread evenly over time
+        passes = np.searchsorted(weights.cumsum()[:-1], passes + offsets, "right").astype(np.int32)
     if rng is not None:
         passes = rng.permuted(passes, axis=1)
     return passes.ravel()[: math.ceil(n_cases * epochs / batch_size) * batch_size]
@@ -80,10 +93,13 @@ def train(
     learning_rate: float,
     schedule: str,
     warmup_steps: int,
-) -> Iterator[np.ndarray]:
-    """Minimise cross-entropy with Adam over the cases in `order`; yield each epoch's batch losses.
+    callbacks: Any,
+    score_epoch: Callable[[int], dict[str, float]],
+) -> tuple[list[dict[str, float]], float]:
+    """Minimise cross-entropy with Adam over the cases in `order`.
 
-    The weights after the last step are kept: no held-out or test case picks an epoch.
+    Returns each epoch's mean loss with its `score_epoch`, and the last batch's loss. The last
+    weights are kept: unless one of the caller's callbacks does so, no held-out case picks an epoch.
     """
     steps = len(order) // batch_size
     peak = float(learning_rate)
@@ -94,19 +110,37 @@ def train(
         warmup_target=peak if warmup_steps else None,
         warmup_steps=warmup_steps,
     )
+    if schedule == "constant" and not warmup_steps:
+        rate = peak  # which a callback can then change
     model = _OnStoredInputs(network, inputs)
     del inputs  # the model has its own copy
     model.compile(Adam(rate), keras.losses.SparseCategoricalCrossentropy(from_logits=True))
     labels, batches = codes.astype(np.int32), order.reshape(steps, batch_size)
     epoch_ends = -(-np.arange(len(codes), len(order) + 1, len(codes)) // batch_size)
+    network.optimizer, network.stop_training, history = model.optimizer, False, []
+    hooks = keras.callbacks.CallbackList(
+        callbacks, model=network, epochs=len(epoch_ends), steps=int(epoch_ends[0]), verbose=0
+    )
+    hooks.on_train_begin()
     # Not `model.fit`: its tf.data pipeline can stall for up to a minute when it is torn down.
     with progress_bar(steps, "training", unit="steps") as bar:
-        for epoch in np.split(batches, epoch_ends[:-1]):
-            losses = np.array([model.train_on_batch(cases, labels[cases]) for cases in epoch])
+        for epoch, its_batches in enumerate(np.split(batches, epoch_ends[:-1])):
+            hooks.on_epoch_begin(epoch)
+            losses = np.empty(len(its_batches))
+            for step, cases in enumerate(its_batches):
+                hooks.on_train_batch_begin(step)
+                losses[step] = model.train_on_batch(cases, labels[cases])
+                if callbacks:
+                    hooks.on_train_batch_end(step, {"loss": losses[step]})
+                bar.update()
             _require_finite([losses], learning_rate)
-            bar.update(len(epoch))
-            yield losses
+            history.append({"loss": float(losses.mean()), **score_epoch(epoch)})
+            hooks.on_epoch_end(epoch, dict(history[-1]))
+            if network.stop_training:
+                break
+    hooks.on_train_end(dict(history[-1]))
     _require_finite(network.get_weights(), learning_rate)
+    return history, float(losses[-1])
 
 
 def _require_finite(arrays: list[np.ndarray], learning_rate: float) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tsclass._core.hardware import allocate
 from tsclass._core.series_list import SeriesList
 from tsclass._kernels.compiling import kernel
 
@@ -50,7 +51,7 @@ def resample(series: SeriesList, length: int) -> np.ndarray:
     lengths = series.lengths
     if (lengths == length).all():
         return series.values.reshape(len(series), series.n_channels, length)
-    out = np.empty((len(series) * series.n_channels, length))
+    out = allocate((len(series) * series.n_channels, length), np.float64, "Resampled series")
     row_lengths = np.repeat(lengths, series.n_channels)
     _resample_rows(series.values, series.channel_starts().ravel(), row_lengths, out)
     return out.reshape(len(series), series.n_channels, length)

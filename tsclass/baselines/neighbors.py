@@ -5,15 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from tsclass._core.estimator import (
-    SeriesClassifier,
-    check_choice,
-    check_count,
-    check_non_negative,
-    make_rng,
-)
+from tsclass._core.checks import check_array_of, check_choice, check_count, check_non_negative
+from tsclass._core.estimator import SeriesClassifier, make_rng
 from tsclass._core.levels import level_and_spread
-from tsclass._core.series_list import SeriesList
+from tsclass._core.series_list import LARGEST_VALUE, SeriesList
 from tsclass._kernels.resampling import resample
 from tsclass._kernels.search.elastic import ElasticSearch
 from tsclass._kernels.search.measures import Dtw, Lcss, Measure, Msm, Twed
@@ -86,6 +81,7 @@ class NearestNeighborClassifier(SeriesClassifier):
         draws: int = 10,
         repeats: int = 10,
         random_state: Any = None,
+        channel_axis: int | None = None,
     ) -> None:
         self.metric = metric
         self.radius = radius
@@ -98,6 +94,7 @@ class NearestNeighborClassifier(SeriesClassifier):
         self.draws = draws
         self.repeats = repeats
         self.random_state = random_state
+        self.channel_axis = channel_axis
 
     def kneighbors(self, X: Any, return_distance: bool = True) -> Any:
         """The nearest training series to each series of `X`.
@@ -124,8 +121,26 @@ class NearestNeighborClassifier(SeriesClassifier):
         for name in ("dimension", "delay", "draws", "repeats"):
             check_count(name, getattr(self, name))
 
+    def _check_state(self) -> None:
+        super()._check_state()
+        train, n = self.train_, len(self.codes_)
+        check_array_of("codes_", self.codes_, np.int64, (n,), 0, len(self.classes_) - 1)
+        check_array_of("train_", train.starts, np.int64, (n + 1,), 0, 2**40)
+        size = int(train.lengths.sum()) * self.n_channels_
+        check_array_of("train_", train.values, float, (size,), -LARGEST_VALUE, LARGEST_VALUE)
+        found = train.starts[0], train.n_channels, train.lengths.min(), train.lengths.max()
+        check_choice("train_", found, [(0, self.n_channels_, self.shortest_, self.n_features_in_)])
+        check_array_of(
+            "level_", self.level_, float, (self.n_channels_,), -LARGEST_VALUE, LARGEST_VALUE
+        )
+        check_choice("lift_", self.lift_, (1, _LIFT))
+        for name in ("spread_", "epsilon_", "penalty_", "stiffness_"):
+            check_non_negative(name, getattr(self, name))
+        if self.metric == "cte":
+            shape = self.repeats, self.draws
+            check_array_of("fractions_", self.fractions_, float, shape, 0, np.nextafter(1, 0))
+
     def _fit(self, series: SeriesList, codes: np.ndarray) -> None:
-        self._check_settings()
         self.train_ = SeriesList(series.values.copy(), series.starts.copy(), series.n_channels)
         self.codes_ = codes
         self.level_, self.spread_ = level_and_spread(series)

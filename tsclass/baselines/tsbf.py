@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from tsclass._core.estimator import SeriesClassifier, check_choice, make_rng
+from tsclass._core.checks import check_choice
+from tsclass._core.estimator import SeriesClassifier, make_rng
 from tsclass._core.levels import level_and_spread
 from tsclass._core.series_list import SeriesList
 from tsclass._core.threads import for_chunks, thread_count
@@ -113,12 +114,17 @@ class TSBFClassifier(SeriesClassifier):
 
     why_not_savable = "TSBF's random forests cannot be saved without pickle; fit it again instead."
 
-    def __init__(self, random_state: Any = None, *, effort: str = "bounded") -> None:
+    def __init__(
+        self, random_state: Any = None, *, effort: str = "bounded", channel_axis: int | None = None
+    ) -> None:
         self.random_state = random_state
         self.effort = effort
+        self.channel_axis = channel_axis
+
+    def _check_settings(self) -> None:
+        check_choice("effort", self.effort, EFFORTS)
 
     def _fit(self, series: SeriesList, codes: np.ndarray) -> None:
-        check_choice("effort", self.effort, EFFORTS)
         trial, final = EFFORTS[self.effort]
         seed = int(make_rng(self.random_state).integers(2**31))
         self.length_ = int(np.median(series.lengths))

@@ -3,13 +3,14 @@
 import argparse
 import atexit
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 import tsclass
-from tsclass.cli import own_data, reproduce
+from tsclass.cli import benchmark, own_data, reproduce
 
 _EXAMPLES = """examples:
   tsclass reproduce table2 --recorded
@@ -38,9 +39,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     own_data.add_commands(commands)
     reproduce.add_commands(commands)
+    benchmark.add_commands(commands)
     args = parser.parse_args(argv)
     from tsclass.progress import show_progress
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    if getattr(args, "trust", None):
+        sys.path.append("")
     try:
         with show_progress():
             status = int(args.run(args))

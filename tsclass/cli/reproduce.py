@@ -1,9 +1,11 @@
 """The options of `tsclass reproduce` and `tsclass report`. What they run loads on first use."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
+from tsclass._core.output import count
 from tsclass.cli.parsing import add_parser, on_first_use, positive, user_path
 from tsclass.data.archive.catalogue import EDITIONS
 from tsclass.report.published import TITLES
@@ -30,6 +32,10 @@ _FROM_RECORDS = {
     "audit": "Derive each erratum again, from the printed tables and the runs",
     "claims": "Give a verdict on each claim of the papers, and write reproduction.md",
 }
+_STUDIES = {
+    "readings": "Run the alternatives to our readings of the first paper, and write readings.md",
+    "epochs": "Follow the test accuracy over the epochs, as an audit, and write epochs.md",
+}
 
 
 def add_commands(subparsers: Any) -> None:
@@ -48,11 +54,16 @@ def add_commands(subparsers: Any) -> None:
     for name, summary in _FROM_RECORDS.items():
         examples = _FROM_RECORDS_EXAMPLES.format(f"reproduce {name}")
         _finish(add_parser(targets, name, summary, examples), "reproduce_records", name)
-    summary = "Run the alternatives to our readings of the first paper, and write readings.md"
-    examples = "examples:\n  tsclass reproduce readings --recorded"
-    readings = add_parser(targets, "readings", summary, examples)
-    _add_run_options(readings)
-    _finish(readings, "reproduce_records", "readings")
+    for name, summary in _STUDIES.items():
+        study = add_parser(
+            targets, name, summary, f"examples:\n  tsclass reproduce {name} --recorded"
+        )
+        add_run_options(study)
+        _finish(study, "reproduce_records", name)
+    summary = "Add your runs to those that come with tsclass, and write their tables again"
+    record = add_parser(targets, "record", summary, "examples:\n  tsclass reproduce record")
+    add_out_option(record)
+    record.set_defaults(run=on_first_use("reproduce_records", "record"))
     summary = "Write the claims, tables, figures and errata as one HTML file"
     report = add_parser(subparsers, "report", summary, _FROM_RECORDS_EXAMPLES.format("report"))
     _finish(report, "reproduce_records", "report")
@@ -78,11 +89,12 @@ def _add_table_options(parser: argparse.ArgumentParser) -> None:
         help="names from either edition (default: the bundled sets; all with --recorded)",
     )
     add("--methods", metavar="A,B", help="any method ids (default: the table's)")
+    add("--diff", action="store_true", help="print only the cells that were run and differ")
     add("--edition", choices=EDITIONS, help="whose splits to use (default: the paper's)")
-    _add_run_options(parser)
+    add_run_options(parser)
 
 
-def _add_run_options(parser: argparse.ArgumentParser) -> None:
+def add_run_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "--data-dir",
@@ -94,24 +106,38 @@ def _add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
 
-def _finish(parser: argparse.ArgumentParser, module: str, function: str) -> None:
-    """Add the options that all these commands share, and the function to run."""
-    add = parser.add_argument
-    add("--recorded", action="store_true", help="use the runs that come with tsclass")
-    add(
+def add_out_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
         "--out",
         type=user_path,
         default=Path("results"),
         metavar="DIR",
         help="for the output, and for your runs in DIR/records (default: results)",
     )
+
+
+def where_to_run(args: argparse.Namespace) -> dict[str, Any]:
+    return {"data_dir": args.data_dir, "jobs": args.jobs, "scheduler": args.scheduler}
+
+
+def report_failures(failures: list[str]) -> int:
+    if failures:
+        print(count(len(failures), "failure") + ":", *failures, sep="\n  ", file=sys.stderr)
+    return int(bool(failures))
+
+
+def _finish(parser: argparse.ArgumentParser, module: str, function: str) -> None:
+    """Add the options that all these commands share, and the function to run."""
+    add = parser.add_argument
+    add("--recorded", action="store_true", help="use the runs that come with tsclass")
+    add_out_option(parser)
     add(
         "--seeds",
         type=positive,
         metavar="N",
         help="average seeds 0 to N-1 (default: 1 when training, otherwise all that were run)",
     )
-    add = parser.add_argument_group("settings other than the paper's").add_argument
+    add = parser.add_argument_group("other settings").add_argument
     add("--epochs", type=positive, metavar="N", help="of every network")
     add("--image-size", type=positive, metavar="N", help="of the recurrence images, in pixels")
     add("--engine", choices=("auto", "tslearn"), help="what computes EUCLID, DTW and LCSS")

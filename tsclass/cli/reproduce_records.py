@@ -2,14 +2,25 @@
 
 import argparse
 import sys
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from tsclass._core.atomic import write_atomically
+from tsclass._core.output import count, write_text
 from tsclass._core.resources import RECORDED
-from tsclass.cli.reproduce import changed_settings
-from tsclass.report.document import Block, Picture, count, to_markdown, to_text, write_text
+from tsclass.cli.reproduce import changed_settings, report_failures, where_to_run
+from tsclass.data.archive.catalogue import RECORDED_SETS, described
+from tsclass.experiments.readings import STUDIES, WATCHED_SEEDS
+from tsclass.experiments.recorded import all_recorded, write_recorded
+from tsclass.experiments.records import Run, open_record
+from tsclass.methods import METHODS, settings_for
+from tsclass.report import pages
+from tsclass.report.comparison import Comparison
+from tsclass.report.published import TITLES
 from tsclass.report.results import Results
+from tsclass.report.tables import wrapped, write_table_files
+from tsclass.report.text import picture
+from tsclass.report.verdicts import recorded_spread
 
 if TYPE_CHECKING:
     from tsclass.report.figures import Drawing
@@ -18,53 +29,73 @@ if TYPE_CHECKING:
 def figures(args: argparse.Namespace) -> int:
     results, folder = _results(args), args.out / "figures"
     for drawing in _drawings(results):
-        with write_atomically(folder / f"{drawing.name}.png") as file:
-            file.write(drawing.png())
-        if drawing.p_values:
-            write_text(folder / f"{drawing.name}_p_values.csv", drawing.p_values)
-        print(to_text([f"{folder / drawing.name}.png", drawing.caption]))
+        drawing.write(folder)
+        print(f"{folder / drawing.name}.png and .pdf\n{wrapped(drawing.caption)}\n")
     _say_if_no_runs(results)
     return 0
 
 
 def audit(args: argparse.Namespace) -> int:
-    from tsclass.report.audit import audit_blocks
-
-    results = _results(args)
-    return _publish(audit_blocks(results), args.out / "audit.md", results)
+    return _publish("audit", args)
 
 
 def claims(args: argparse.Namespace) -> int:
-    from tsclass.report.claims import claims_blocks
-
-    results = _results(args)
-    return _publish(claims_blocks(results), args.out / "reproduction.md", results)
+    return _publish("reproduction", args)
 
 
 def readings(args: argparse.Namespace) -> int:
-    from tsclass.experiments.readings import STUDIES
-    from tsclass.report.readings import readings_blocks
+    changes = changed_settings(args)
+    runs = (run for study in STUDIES.values() for run in study.runs(args.seeds or 1, changes))
+    return _publish("readings", args, runs)
 
-    results, failures = _results(args), []
-    if not args.recorded:
-        from tsclass.experiments.runner import run_grid
 
-        cells = [
-            cell for study in STUDIES for cell in study.cells(args.seeds or 1, results.changes)
-        ]
-        where = {"data_dir": args.data_dir, "jobs": args.jobs, "scheduler": args.scheduler}
-        failures = run_grid(cells, args.out / "records", **where).failures
-    return _publish(readings_blocks(results), args.out / "readings.md", results) or bool(failures)
+def epochs(args: argparse.Namespace) -> int:
+    runs = (
+        Run(method, dataset, "2015", seed, settings_for(method, changed_settings(args)))
+        for method, seeds in WATCHED_SEEDS.items()
+        for seed in seeds[: args.seeds]
+        for dataset in RECORDED_SETS
+    )
+    return _publish("epochs", args, runs)
 
 
 def report(args: argparse.Namespace) -> int:
-    from tsclass.report.page import report_blocks, to_html
-
     results, path = _results(args), args.out / "report.html"
-    pictures = [Picture(drawing.png(), drawing.caption) for drawing in _drawings(results)]
-    write_text(path, to_html(report_blocks(results, pictures)))
+    pictures = [picture(drawing.png, drawing.caption) for drawing in _drawings(results)]
+    write_text(path, pages.report(results, pictures))
     print(f"Wrote {path}, from {count(len(results.used()), 'run')}")
     _say_if_no_runs(results)
+    return 0
+
+
+def record(args: argparse.Namespace) -> int:
+    """Add a user's records to the recorded runs, and write what follows from those again."""
+    paths, new = sorted((args.out / "records").glob("*/*/*.json")), []
+    if not paths:
+        raise ValueError(f"{args.out / 'records'} holds no records.")
+    for run in filter(None, map(open_record, paths)):
+        is_ours = (
+            run.method in METHODS and run.settings.keys() == METHODS[run.method].settings.keys()
+        )
+        if is_ours and not run.is_other_data:
+            new.append(replace(run, dataset=info.name) if (info := described(run.dataset)) else run)
+    old = list(all_recorded())
+    copies = {(run.dataset, run.edition): run.data_fingerprint for run in old}
+    new = [
+        r
+        for r in new
+        if copies.setdefault((r.dataset, r.edition), r.data_fingerprint) == r.data_fingerprint
+    ]
+    write_recorded([*old, *new], RECORDED)
+    recorded_spread.cache_clear()
+    for name in TITLES:
+        write_table_files(Comparison(name, Results(RECORDED)), RECORDED, only_csv=True)
+    docs = RECORDED.parents[1] / "docs"
+    for name in ("reproduction", "readings", "epochs") if docs.is_dir() else ():
+        write_text(docs / f"{name}.md", pages.page(name, Results(RECORDED)))
+    print(f"Added {count(len(new), 'run')} to {RECORDED}")
+    if left := len(paths) - len(new):
+        print(f"Left out {left}: damaged, of your own methods, or on another copy of the data.")
     return 0
 
 
@@ -81,12 +112,19 @@ def _drawings(results: Results) -> list["Drawing"]:
     return [*result_drawings(results), *image_drawings()]
 
 
-def _publish(blocks: list[Block], path: Path, results: Results) -> int:
-    write_text(path, to_markdown(blocks))
-    print(to_text(blocks))
-    print(f"Wrote {path}")
-    _say_if_no_runs(results)
-    return 0
+def _publish(name: str, args: argparse.Namespace, runs: Iterable[Run] | None = None) -> int:
+    """Make any `runs` that a page needs, then write and print it."""
+    results, path, failures = _results(args), args.out / f"{name}.md", []
+    if runs and not args.recorded:
+        from tsclass.experiments.runner import run_grid
+
+        watch = name == "epochs"
+        failures = run_grid(runs, args.out / "records", watch=watch, **where_to_run(args)).failures
+    write_text(path, text := pages.page(name, results))
+    print(f"{text}\nWrote {path}")
+    if not runs:
+        _say_if_no_runs(results)
+    return report_failures(failures)
 
 
 def _say_if_no_runs(results: Results) -> None:

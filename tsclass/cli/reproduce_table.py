@@ -1,19 +1,23 @@
 """`tsclass reproduce TABLE`: choose the cells, run or look them up, and show them."""
 
 import argparse
-import sys
 
 from tsclass._core.resources import RECORDED
-from tsclass.cli.reproduce import changed_settings
+from tsclass.cli.reproduce import changed_settings, report_failures, where_to_run
 from tsclass.data.archive.catalogue import BUNDLED_SETS, UNRECORDED_SETS, find_dataset
 from tsclass.data.archive.locate import find_splits, users_archive
 from tsclass.experiments.records import Run
-from tsclass.methods import METHODS, find_method, settings_for
+from tsclass.methods import METHODS, find_method, has_setting, settings_for
 from tsclass.report.comparison import Comparison
-from tsclass.report.document import Bullets, count, to_text
 from tsclass.report.published import PublishedTable, published_table
 from tsclass.report.results import Results
-from tsclass.report.tables import default_methods, table_blocks, write_table_files
+from tsclass.report.tables import (
+    default_methods,
+    differences_text,
+    table_text,
+    wrapped,
+    write_table_files,
+)
 
 
 def reproduce_table(args: argparse.Namespace) -> int:
@@ -40,17 +44,20 @@ def reproduce_table(args: argparse.Namespace) -> int:
                 "archive. `--recorded` shows the recorded runs at once."
             )
     for name in changed_settings(args):
-        if all(settings_for(method, {name: None}) == settings_for(method) for method in methods):
+        if not has_setting(methods, name):
             notes.append(f"None of these methods has the setting {name.replace('__', ' ')}.")
     comparison = Comparison(
         table.name, results, datasets=datasets, methods=methods, edition=edition
     )
     files = write_table_files(comparison, args.out)
-    print(to_text([*table_blocks(comparison), Bullets(notes)]))
-    print(f"Wrote {', '.join(file.name for file in files)} in {args.out}")
-    if failures:
-        print(count(len(failures), "failure") + ":", *failures, sep="\n  ", file=sys.stderr)
-    return 1 if failures or comparison.mismatches() else 0
+    if args.diff:
+        print(differences_text(comparison), end="")
+    else:
+        print(table_text(comparison), *(f"{wrapped(note)}\n" for note in notes), sep="\n")
+        print(f"Wrote {', '.join(file.name for file in files)} in {args.out}")
+    return int(
+        report_failures(failures) or bool(comparison.mismatches() or comparison.other_data())
+    )
 
 
 def _names(text: str, option: str) -> list[str]:
@@ -93,17 +100,11 @@ def _run(
     from tsclass.experiments.runner import run_grid
 
     changes = changed_settings(args)
-    cells = [
+    runs = [
         Run(method, dataset, edition, seed, settings_for(method, changes))
         for dataset in datasets
         for method in methods
         for seed in range(1 if METHODS[method].deterministic else args.seeds or 1)
     ]
-    outcome = run_grid(
-        cells,
-        args.out / "records",
-        data_dir=args.data_dir,
-        jobs=args.jobs,
-        scheduler=args.scheduler,
-    )
+    outcome = run_grid(runs, args.out / "records", **where_to_run(args))
     return Results.of(outcome.records, changes), outcome.failures

@@ -1,224 +1,352 @@
-"""Tables with a row per time point: an id, a time, and a column per channel."""
+"""Tables with a row per time point."""
 
-import warnings
+from contextlib import suppress
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from tsclass.data.cases import Cases, FormatError, Hint, stack
-from tsclass.data.columns import Columns, read_labels
-from tsclass.data.decimals import is_number, rough_value
-from tsclass.data.names import is_numbered, role_of
-from tsclass.data.options import ReadingOptions
-from tsclass.data.table import Table
+from tsclass.data.cases import Cases, FormatError, Training, stack
+from tsclass.data.layout import LONG, WIDE, Layout
+from tsclass.data.names import names_group, names_times, point_columns, role_of
+from tsclass.data.table import Table, is_number
+from tsclass.data.times import Clock, is_date, read_times, steps_within
 
-_ROW_PER_CASE = "If each row is a whole series, give --time none."
+_AS_RECORDING = "If it is a recording with a label on each row, give --label and --window."
 
 
-def is_long(table: Table, columns: Columns, options: ReadingOptions) -> bool:
-    """Whether each row is one time point, and not one case."""
-    if options.time is not None:
-        return options.time != "none"
-    values = [column for column in columns.rest[:20] if not table.is_text(column)]
-    if len(values) == 1 and len(table) > 1 and (columns.times or len(columns.names) == 1):
-        return True
-    repeating = [column for column in columns.ids if len(set(table.column(column))) < len(table)]
-    if repeating and (columns.times or len(values) == 1):
-        return True
-    numbered = sum(is_numbered(columns.names[column]) for column in values) > max(
-        2, len(values) / 2
-    )
-    if columns.times and not (numbered and (columns.label is not None or columns.ids)):
-        if options.id is not None:
-            return True
+def choose_form(table: Table, layout: Layout, training: Training) -> str:
+    """Whether a row is a case or a time point."""
+    names, free, index = table.names, layout.free(), layout.index()
+    plain = [c for c in free if not role_of(names[c]) and c not in index]
+    values = layout["values"] or [c for c in plain[:20] if not table[c].is_text] + plain[20:]
+    points = point_columns(names, values) if any(names) else {}
+    times = layout["time"] + layout.free("time", "time?")
+    ids = layout["id"] + [
+        c for c in layout.free("id", "id?") if table[c].is_text or table[c].is_whole
+    ]
+    repeats = any(table[column].n_distinct < len(table) for column in ids)
+    is_one_channel = len(values) <= 1 < len(table)
+    if len(values) > 2 and (
+        names_times(list(points)) or any(is_date(names[c]) for c in values[:2])
+    ):
+        return WIDE
+    if training.layout.get("form") == WIDE and len(values) == training.length and not times:
+        return WIDE
+    if table.files is not None or training.window:
+        return LONG if times or len(table) >= len(values) else WIDE
+    if (is_one_channel and (times or table.width == 1)) or (repeats and (times or is_one_channel)):
+        return LONG
+    is_numbered = bool(points) and len(values) > 2
+    if times and not (is_numbered and (ids or layout["label"] or layout.free("label"))):
+        if not layout.is_open("id") or training.layout:
+            return LONG
         raise FormatError(
-            f"{columns.describe(columns.times[0])} holds times; name the column that tells the "
-            f"cases apart with --id, or give --id none for one series. {_ROW_PER_CASE}",
+            f"{layout.describe(times[0])} holds times; name the column that tells the cases apart "
+            f"with --id, or give --id none for one series. {_AS_RECORDING}"
+            + " If each row is a whole series, give --time none."
+            * is_numbered,
             table.lines[0],
         )
-    if (repeating and any(columns.names) and not numbered) or _has_clock(table, values):
+    is_tall = len(table) > 5 * len(values) and (any(names) or len(values) < 5 < len(table) / 10)
+    is_named_as_channels = not is_numbered and (is_tall or (repeats and any(names)))
+    if is_one_channel or is_named_as_channels or _has_clock(table, values, is_numbered):
         raise FormatError(
-            "the rows look like time points, not cases; name the columns with --id and --time "
-            f"(--time order if there are no times). {_ROW_PER_CASE}",
+            "the rows may be time points, not cases; name the columns with --id and --time "
+            f"(--time order if there are no times). {_AS_RECORDING} If each row is a whole "
+            "series, give --time none.",
             table.lines[0],
         )
+    return WIDE
+
+
+def _has_clock(table: Table, values: list[int], is_numbered: bool) -> bool:
+    """Whether a narrow table has a column that rises evenly, and is no mere row number."""
+    for column in values[:3] if table.width < 20 and len(table) > 3 and not is_numbered else []:
+        with suppress(FormatError):
+            steps = np.diff(table[column].numbers()[:5000])
+            usual = np.median(steps)
+            is_even = usual > 0 and np.isclose(steps, usual, rtol=0.02).mean() > 0.6
+            is_id = column == 0 and table[0].is_whole and (steps > 0).all()
+            is_id &= usual == 1 or len(table) < 50
+            if (len(values) == 2 and (steps > 0).all()) or (
+                is_even and len(table) > 5 and not is_id
+            ):
+                return True
     return False
 
 
-def read_long(table: Table, columns: Columns, options: ReadingOptions, hint: Hint) -> Cases:
-    """Gather the rows of each id, in order of time. Cases come in order of first appearance."""
-    keys = [table.column(column) for column in columns.ids]
-    keys = [key for key in keys if len(set(key)) < len(table)]  # not a mere row number
-    if any("" in key for key in keys):
-        line = table.lines[next(key.index("") for key in keys if "" in key)]
-        raise FormatError("the id is missing.", line)
-    ids = keys[0] if len(keys) == 1 else ["/".join(key) for key in zip(*keys, strict=True)]
-    numbering: dict[str, int] = {}
-    case = np.array([numbering.setdefault(key, len(numbering)) for key in ids or [""] * len(table)])
-    if len(numbering) == len(table) > 1:
-        raise FormatError(f"no id has two rows; name the id with --id. {_ROW_PER_CASE}")
-    first_rows = np.unique(case, return_index=True)[1]
+def read_long(table: Table, layout: Layout, training: Training) -> Cases:
+    """Settle the open roles, then gather each case's rows in order of time."""
+    is_chosen = not layout.is_open("time")
+    evidence = _Evidence(table, layout, training)
+    case = evidence.find_cases()
+    evidence.find_times(case)
+    first = np.flatnonzero(np.diff(np.maximum.accumulate(case), prepend=-1))
+    evidence.settle_rest(case, first)
 
-    channel_names, channel = _channel_column(table, columns)
-    _set_aside_constants(table, columns, case, first_rows, options, hint)
-    if not columns.rest:
-        raise FormatError("no column of values is left.", table.lines[0])
-    labels = read_labels(table, columns)
-    if labels is not None and (changed := np.flatnonzero(labels != labels[first_rows][case])).size:
-        raise FormatError(
-            "the label changes within one case; name the columns that tell the cases apart "
-            f"with --id. {_ROW_PER_CASE}",
-            table.lines[changed[0]],
-        )
+    channels, channel = [table.names[column] for column in layout["values"]], None
+    if layout["channel"]:
+        kinds, channel = np.unique(table[layout["channel"][0]].distinct, return_inverse=True)
+        channel = channel[table[layout["channel"][0]].codes]
+        channels = [f"{k} {n}" if len(channels) > 1 else str(k) for k in kinds for n in channels]
+    time, order = read_times(table, layout, case, channel, is_chosen)
+    bounds = np.append(0, np.bincount(case).cumsum())
+    values = np.empty((len(layout["values"]), len(table)))
+    for row, column in zip(values, layout["values"], strict=True):
+        row[:] = table[column].numbers()[order]
+    rows: np.ndarray | slice = order
+    if channel is not None:  # channels share the times of their case
+        is_new = (np.diff(case[order], prepend=-1) != 0) | (np.diff(time[order], prepend=0) != 0)
+        rows, spread = np.arange(len(table))[order][is_new], values
+        values = np.full((len(kinds), len(spread), len(rows)), np.nan)
+        values[channel[order], :, is_new.cumsum() - 1] = spread.T
+        values = values.reshape(len(channels), -1)
+        bounds = np.append(0, np.bincount(case[rows]).cumsum())
+    parts = [slice(*pair) for pair in pairwise(bounds)]
+    is_equal = np.ptp(np.diff(bounds)) == 0
+    block = values.reshape(len(values), len(parts), -1).swapaxes(0, 1) if is_equal else None
+    X = stack([values[:, part] for part in parts] if block is None else block, table.lines[first])
 
-    time = _times(table, columns, options, case)
-    order = np.lexsort((time, channel, case))
-    same = (np.diff(np.c_[case, channel, time][order], axis=0) == 0).all(axis=1)
-    if same.any():
-        raise FormatError(
-            "this case already has a row for this time; name the columns that tell the cases "
-            "apart with --id, or keep the rows' order with --time order.",
-            table.lines[order[same.argmax() + 1]],
-        )
-    values = table.numbers(columns.rest, options.decimal)
-    cases = []
-    for rows in np.split(order, np.flatnonzero(np.diff(case[order])) + 1):
-        if channel.any():
-            moments, position = np.unique(time[rows], return_inverse=True)
-            cases.append(np.full((channel.max() + 1, len(moments)), np.nan))
-            cases[-1][channel[rows], position] = values[rows, 0]
-        else:
-            cases.append(values[rows].T)
+    if training.window and not training.wants_labels:
+        labels: Any = None
+    elif training.window and layout["label"] and table.varies(layout["label"][0], case, first):
+        each = table.per_case(layout["label"], None, rows, "label")
+        labels = None if each is None else [each[part] for part in parts]
+    else:
+        advice = f"; list that column in --id too if each label starts a case. {_AS_RECORDING}"
+        labels = table.per_case(layout["label"], case, first, "label", advice)
+    keys = [table[column].texts(first) for column in layout["id"]]
+    clocks = None
+    if layout["time"] and (training.window or table.files is not None):
+        stamps, time = [table[column] for column in layout["time"]], time[rows]
+        numbers = np.arange(len(table))[rows] if stamps[0].is_text else None
+        clocks = [Clock(time[p], stamps, None if numbers is None else numbers[p]) for p in parts]
     return Cases(
-        stack(cases, [table.lines[row] for row in first_rows]),
-        None if labels is None else labels[first_rows],
-        np.array(list(numbering)) if ids else None,
-        channel_names or [columns.names[column] for column in columns.rest],
+        X,
+        labels,
+        np.array(["/".join(key) for key in zip(*keys, strict=True)]) if keys else None,
+        channels,
+        table.per_case(layout["group"], case, first, "group"),
+        clocks=clocks,
+        rows=first,
     )
 
 
-def _has_clock(table: Table, values: list[int]) -> bool:
-    """Whether a column rises beside a single value, or steps evenly anew under each first cell."""
-    if len(values) <= 2 and len(table) > 3:
-        cells = [row[values[0]] for row in table.sample if values and values[0] < len(row)]
-        times = [rough_value(cell) for cell in cells if is_number(cell)]
-        if len(values) == 1 or (len(times) > 3 and (np.diff(times) > 0).all()):
+class _Evidence:
+    def __init__(self, table: Table, layout: Layout, training: Training) -> None:
+        self.table, self.layout, self.training = table, layout, training
+        self.has_ids = not layout.is_open("id")
+
+    def _ask(self, column: int, message: str) -> FormatError:
+        message = message.format(self.layout.spell(column))
+        return FormatError(f"{self.layout.describe(column)} {message}", self.table.lines[0])
+
+    def find_cases(self) -> np.ndarray:
+        """The case of each row, numbered in order of first appearance."""
+        table, layout = self.table, self.layout
+        for column in layout.free("id") + layout.free("id?") + layout.index():
+            found, is_sure = table[column], role_of(table.names[column]) == "id"
+            if not (found.is_whole or (found.is_text and not is_date(found.sample[0]))):
+                continue
+            if table.key([column]).max() + 1 == len(table) > 1:  # it may number the rows
+                if found.is_text or is_sure or np.ptp(found.numbers()) < len(table):
+                    layout.give("ignored", column)
+            elif self.has_ids:
+                if is_sure and (
+                    found.is_text or self._is_in_runs(table.key([*layout["id"], column]))
+                ):
+                    layout.give("ignored", column)
+            elif self._tells_cases_apart(column, is_sure or found.is_text):
+                layout.give("id", column)
+        layout.give("id")
+        for column in layout["id"]:
+            if "" in table[column].distinct:
+                raise FormatError("the id is missing.", table.lines[table[column].texts().argmin()])
+        case = table.key(layout["id"])
+        if case.max() + 1 == len(table) > 1:
+            raise FormatError("no id has two rows; name the id with --id.", table.lines[0])
+        return case
+
+    @staticmethod
+    def _is_in_runs(key: np.ndarray) -> bool:
+        return bool((np.diff(key) >= 0).all() and 2 * (key[-1] + 1) <= len(key))
+
+    def _tells_cases_apart(self, column: int, is_sure: bool) -> bool:
+        table, layout = self.table, self.layout
+        is_first = not layout["id"] and table.files is None
+        if is_sure and is_first:
             return True
-    top = [table.cells(row)[:3] for row in range(min(len(table), 5000))] if table.width < 20 else []
-    for column in (1, 2):
-        if len(top) < 6 or not all(len(row) == 3 and is_number(row[column]) for row in top):
-            continue
-        steps = [
-            round(rough_value(after[column]) - rough_value(before[column]), 9)
-            for before, after in pairwise(top)
-            if before[0] == after[0]
+        before, after = table.key(layout["id"]), table.key([*layout["id"], column])
+        times = layout["time"] + layout.free("time", "channel")
+        if not layout["time"] and not layout.free("time"):
+            times += layout.free("time?")[:1]
+        moment = [table[c].codes for c in times]
+        if times and table.repeats(before, *moment) and not table.repeats(after, *moment):
+            return True
+        if is_sure and (self._is_in_runs(after) or before.max() == after.max()):
+            return True
+        if (is_sure and not times) or (is_first and self._is_in_runs(after) and after.max()):
+            raise self._ask(
+                column,
+                "may tell the cases apart; if so, list it in --id with any other such column. "
+                "If not, give --id without it, or --id none.",
+            )
+        return False
+
+    def find_times(self, case: np.ndarray) -> None:
+        table, layout = self.table, self.layout
+        if not layout.is_open("time"):
+            return
+        first = (
+            np.unique(case, return_index=True)[1] if case[-1] or case.any() else np.zeros(1, int)
+        )
+        dated = [c for c in layout.free() if table[c].is_text and is_date(table[c].sample[0])]
+        sure = [c for c in layout.free("time") or dated if table.varies(c, case, first)]
+        if len(sure) > 1 and (len(sure) > 2 or not all(table[c].is_text for c in sure)):
+            raise layout.which(sure, "times", "--time", table.lines[0])
+        for column in [] if sure else layout.free("time?"):
+            if table[column].is_text:
+                sure += [column] * table.varies(column, case, first)
+                continue
+            numbers, name = table[column].numbers(), table.names[column]
+            steps = steps_within(case, numbers, np.lexsort((numbers, case)))
+            rises = (steps_within(case, numbers) > 0).all()
+            is_grid = (
+                len(steps) > case.max() + 1 and steps.min() > 0 and np.ptp(steps) < 0.02 * steps[0]
+            )
+            is_measurement = (
+                name == "T" or name.lower() in ("steps", "cycles") or "time" in name.lower()
+            )
+            if numbers.min() in (0, 1) and is_grid if is_measurement else is_grid or rises:
+                sure.append(column)
+            elif len(steps) and (steps.min() > 0 or layout.free("channel")):
+                raise self._ask(
+                    column, "may hold the times; give --time {} if so, or else --time order."
+                )
+        if len(sure) > 1 and not table[sure[0]].is_text:
+            raise layout.which(sure, "times", "--time", table.lines[0])
+        layout.give("time", *sure)
+
+    def settle_rest(self, case: np.ndarray, first: np.ndarray) -> None:
+        """Each column that is left is a channel, the label, or is listed as ignored."""
+        table, layout = self.table, self.layout
+        layout.give("ignored", *layout.free("time"), *layout.index())
+        layout.give("ignored", *(column for column in layout.free() if not table[column].sample))
+        varies = {column: table.varies(column, case, first) for column in layout.free()}
+        self._label_by_name(varies)
+        numeric = [c for c in layout.free() if table[c].is_flag or not table[c].is_text]
+        for column in layout.free("channel") if layout.is_open("channel") else []:
+            is_needed = any(table.repeats(case, table[c].codes) for c in layout["time"][:1])
+            has_few = table[column].is_text or (table[column].is_whole and is_needed)
+            if varies[column] and has_few and (is_needed or len({*numeric, column}) == 2):
+                layout.roles["channel"] = [column]
+        described, is_alone = [], len([c for c in numeric if c not in layout["channel"]]) == 1
+        for column in layout.free():
+            found = table[column]
+            if column not in numeric:
+                if not varies[column] or self._place_varying_text(column, case, is_alone):
+                    described.append(column)
+            elif not layout.is_open("values") or is_alone:
+                described += [column] * (not varies[column] and not is_alone and found.is_whole)
+            elif not varies[column] and (
+                found.n_distinct > 1 or self.training.knows(found.distinct)
+            ):
+                described.append(column)
+            elif self._is_clock(column, case):
+                layout.give("ignored", column)
+        self._place_descriptions(described, numeric)
+        layout.give("values" if layout.is_open("values") else "ignored", *layout.free())
+        if not layout["values"]:
+            raise FormatError("no column of values is left.", table.lines[0])
+        constant = [c for c in layout["id"] + layout["ignored"] if names_group(table.names[c])]
+        constant = [c for c in constant if not table.varies(c, case, first)]
+        layout.choose_group([c for c in constant if 1 < table[c].n_distinct < len(first)])
+
+    def _label_by_name(self, varies: dict[int, bool]) -> None:
+        table, layout = self.table, self.layout
+        named = [
+            c
+            for c in layout.free("label")
+            if table[c].is_text or table[c].is_whole or not varies[c]
         ]
-        restarts = len({row[column] for row in top}) < len(top)
-        if restarts and 2 * len(steps) > len(top) and len(set(steps)) == 1 and steps[0] > 0:
-            return True
-    return False
+        others = len(named) > 1 or not layout.is_open("label") or "x" in map(str.lower, table.names)
+        named = [
+            c for c in named
+            if table.names[c].lower() != "y" or not (others or (varies[c] and not table[c].is_text))
+        ]  # fmt: skip
+        if len(named) > 1 and layout.is_open("label"):
+            raise layout.which(named, "labels", "--label", table.lines[0])
+        layout.give("label" if named and layout.is_open("label") else "ignored", *named)
 
-
-def _channel_column(table: Table, columns: Columns) -> tuple[list[str], np.ndarray]:
-    """The sorted names and each row's channel, if one column names it and one holds the value."""
-    named = [column for column in columns.rest if role_of(columns.names[column]) == "channel"]
-    numeric = [column for column in columns.rest if not table.is_text(column)]
-    if len(named) != 1 or len(set(numeric) - set(named)) != 1:
-        return [], np.zeros(len(table), dtype=np.intp)
-    columns.rest.remove(named[0])
-    names, channel = np.unique(table.column(named[0]), return_inverse=True)
-    return names.tolist(), channel
-
-
-def _set_aside_constants(
-    table: Table,
-    columns: Columns,
-    case: np.ndarray,
-    first_rows: np.ndarray,
-    options: ReadingOptions,
-    hint: Hint,
-) -> None:
-    """A column that never changes within a case describes the case: it is no channel."""
-    labels, numeric = [], []
-    for column in list(columns.rest):
-        cells = np.array(table.column(column))
-        per_case = cells[first_rows]
-        constant = (cells == per_case[case]).all()
-        if table.is_text(column):
-            columns.rest.remove(column)
-            if constant:
-                labels.append(column)
-            elif any(map(is_numbered, cells[:1])):
-                raise FormatError(f"{str(cells[0])!r} is not a number.", table.lines[0])
-        elif (
-            constant
-            and len(columns.rest) > 1
-            and (len(set(per_case)) > 1 or hint.knows(per_case.tolist()))
+    def _place_varying_text(self, column: int, case: np.ndarray, is_alone: bool) -> bool:
+        """Whether it may be a recording's label. Notes are set aside, and the rest asked about."""
+        table, layout, found = self.table, self.layout, self.table[column]
+        if any(
+            is_number(text.rstrip(" %°").rstrip("ABCFKNPVWaghkmsz ")) for text in found.sample[:3]
         ):
-            numeric.append(column)
-    if columns.label is None and options.label is None:
-        if len(labels + numeric) > 1:
-            both = " and ".join(map(columns.describe, sorted(labels + numeric)[:2]))
-            raise FormatError(f"{both} may both hold the labels; choose one with --label.")
-        columns.label = next(iter(labels + numeric), None)
-        columns.rest = [column for column in columns.rest if column != columns.label]
-    if (doubtful := [column for column in numeric if column in columns.rest]) and not options.id:
-        raise FormatError(
-            f"{columns.describe(doubtful[0])} never changes within a case. List it in --id, "
-            "after the id, to set it aside; or give the id alone in --id if it is a channel.",
-            table.lines[0],
+            return False  # values with units, which are refused as no numbers
+        is_note = (
+            "" in found.distinct or 2 * found.n_distinct > len(table) or is_date(found.sample[0])
         )
+        is_in_runs = np.count_nonzero(np.diff(found.codes)) < len(table) / 4
+        is_open = layout.is_open("values") and not layout["channel"]
+        if self.training.window and layout.is_open("label") and is_in_runs and not is_note:
+            return True
+        if (
+            is_open
+            and not is_note
+            and (is_alone or (is_in_runs and not self.has_ids) or layout.is_open("label"))
+        ):
+            ids = ",".join(map(layout.spell, [*layout["id"], column]))
+            raise self._ask(
+                column,
+                f"changes within a case. Give --id {ids} --label {{0}} if each value starts a case "
+                "and is its label, --label {0} --window N if it labels each row of a recording, "
+                "--channel-column {0} if it names each row's channel, or --ignore {0}.",
+            )
+        layout.give("ignored", column)
+        return False
 
+    def _is_clock(self, column: int, case: np.ndarray) -> bool:
+        """Whether a column only counts the rows or tells the time, which no channel does."""
+        table, layout, found = self.table, self.layout, self.table[column]
+        is_first = not layout["time"] and column == layout.free()[0]
+        if found.is_flag or len(table) < 3 * (case.max() + 1) or not (found.is_whole or is_first):
+            return False
+        numbers = found.numbers()
+        steps = steps_within(case, numbers)
+        counts = (steps == 1).all() and (numbers[0] in (0, 1) or (np.diff(numbers) == 1).all())
+        if counts:
+            return True
+        if is_first and len(steps) > 5 and steps.min() > 0 and np.ptp(steps) < 0.02 * steps[0]:
+            raise self._ask(
+                column,
+                "rises evenly; give --time {} if it holds the times, or list the channels with "
+                "--channels.",
+            )
+        return False
 
-def _times(table: Table, columns: Columns, options: ReadingOptions, case: np.ndarray) -> np.ndarray:
-    """Numbers that sort as the times do."""
-    if not columns.times or options.time == "order":
-        return np.arange(len(table))
-    if not any(map(table.is_text, columns.times)) and len(columns.times) == 1:
-        time = table.numbers(columns.times, options.decimal)[:, 0]
-        if np.isnan(time).any():
-            raise FormatError("the time is missing.", table.lines[np.isnan(time).argmax()])
-        return time
-    if len(columns.times) > 2 or not all(map(table.is_text, columns.times)):
-        both = " and ".join(map(columns.describe, columns.times[:2]))
-        raise FormatError(f"{both} may both hold the times; choose one with --time.")
-    parts = sorted(map(table.column, columns.times), key=lambda cells: ":" in cells[0])
-    readings = _date_readings([" ".join(part) for part in zip(*parts, strict=True)], table.lines)
-    if not np.array_equal(np.lexsort((readings[0], case)), np.lexsort((readings[-1], case))):
-        raise FormatError(
-            f"in dates such as {parts[0][0]!r} the day or the month may come first; write them "
-            "as year-month-day, or keep the rows' order with --time order.",
-            table.lines[0],
-        )
-    return readings[0]
-
-
-def _date_readings(stamps: list[str], lines: list[int]) -> list[np.ndarray]:
-    """The ranks of the times under each format that fits all of them."""
-    import pandas as pd
-    from pandas.tseries.api import guess_datetime_format
-
-    codes, distinct = pd.factorize(np.array(stamps, dtype=object))
-    formats = ["ISO8601", "%H:%M:%S", "%H:%M:%S.%f", "%H:%M", "%I:%M %p", "%I:%M:%S %p"]
-    if not stamps[0][:4].isdigit() or "-" not in stamps[0]:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about the very ambiguity that the caller settles
-            days_first = (False,) if stamps[0][:4].isdigit() else (False, True)
-            formats += filter(None, (guess_datetime_format(stamps[0], day) for day in days_first))
-        formats += ["%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d/%m/%y %H:%M", "%m/%d/%y %H:%M"]
-    readings, furthest = [], 0
-    for form in formats:
-        if pd.isna(pd.to_datetime(stamps[0], format=form, errors="coerce", utc=True)):
-            continue
-        times = pd.to_datetime(distinct, format=form, errors="coerce", utc=True)
-        if times.hasnans:
-            furthest = max(furthest, int(times.isna()[codes].argmax()))
-        else:
-            readings.append(pd.factorize(times, sort=True)[0][codes])
-    if not readings:
-        raise FormatError(
-            f"{stamps[furthest]!r} is not a time in the column's format; write times as numbers "
-            "or as year-month-day, or keep the rows' order with --time order.",
-            lines[furthest],
-        )
-    return readings
+    def _place_descriptions(self, columns: list[int], numeric: list[int]) -> None:
+        """A column that never changes within a case describes the case."""
+        table, layout = self.table, self.layout
+        labels = [c for c in columns if self.training.knows(table[c].distinct)]
+        labels = labels or [c for c in columns if table[c].n_distinct > 1] or columns
+        if layout.is_open("label") and labels:
+            if len(labels) > 1:
+                raise layout.which(labels, "labels", "--label", table.lines[0])
+            if table[labels[0]].is_whole or table[labels[0]].is_text:
+                layout.give("label", *labels)
+        for column in (column for column in columns if column not in layout["label"]):
+            if (
+                column not in numeric
+                or not layout.is_open("values")
+                or names_group(table.names[column])
+            ):
+                layout.give("ignored", column)
+            elif not self.has_ids:
+                raise self._ask(
+                    column,
+                    "never changes within a case. Give --ignore {} to set it aside, or list it "
+                    "in --channels.",
+                )

@@ -1,195 +1,292 @@
-"""Rows of cells from delimited text or a workbook, before any column has a meaning."""
+"""Rows of fields, before any column has a meaning, and the rule for what is a number."""
 
-import csv
 import re
-import warnings
-import zipfile
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from tsclass.data.cases import MISSING, FormatError, pad, parse_rows
-from tsclass.data.decimals import is_number, to_decimal_points
+from tsclass.data.cases import MISSING, FormatError, SeriesArrays
 
-# Joins cells that may themselves hold commas or spaces.
-_JOINER = "\x01"
 _SAMPLE_ROWS = 40
-_SAMPLE_CELLS = 200_000
+_SPACES = " \xa0\u202f'\u2019"
+_GROUPING = {".": f"[,{_SPACES}]", ",": f"[.{_SPACES}]"}
+_SIGN = "[-+\u2212]?"
+_NUMBER = {
+    mark: rf"^{_SIGN}(([1-9]\d{{0,2}}({group}\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)([eE]{_SIGN}\d+)?$"
+    for mark, group in _GROUPING.items()
+}
+is_number = re.compile("|".join(_NUMBER.values()), re.ASCII).match
+# "none" and "NA" are labels like any other.
+_NO_LABEL = ("", "?", "nan", "NaN")
+_FLAGS = {"true": 1, "false": 0, "yes": 1, "no": 0, "on": 1, "off": 0}
+
+
+def rough_value(text: str) -> float:
+    """A number's value, taking its last mark as the decimal one. For evidence only."""
+    plain = re.sub(rf"[{_SPACES}]|[.,](?=.*[.,])", "", text)
+    return float(plain.replace(",", ".").replace("\u2212", "-"))
+
+
+def is_word(text: str) -> bool:
+    return text.lower() not in MISSING and not is_number(text) and text.lower().lstrip("-") != "inf"
+
+
+def encode(values: Any) -> tuple[np.ndarray, pa.Array]:
+    """A code for each value, in order of first appearance, and the distinct values."""
+    coded = pc.dictionary_encode(values, null_encoding="encode")
+    coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
+    return coded.indices.to_numpy(), coded.dictionary
+
+
+class Column:
+    """One field of each row, as text or already as numbers. What costs time is found on demand."""
+
+    def __init__(self, fields: Any, table: "Table") -> None:
+        self.fields, self._lines, self._style = fields, table.lines, table.style
+        self.is_parsed = not pa.types.is_large_string(fields.type)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """Filled fields from all over the column."""
+        rows = np.linspace(0, len(self.fields) - 1, min(len(self.fields), _SAMPLE_ROWS)).astype(int)
+        texts = [str(self.fields[row].as_py()).strip() for row in rows.tolist()]
+        filled = [text for text in texts if text.lower() not in MISSING]
+        return filled or [text for text in self.distinct[:100] if text.lower() not in MISSING]
+
+    @cached_property
+    def _coded(self) -> tuple[np.ndarray, pa.Array]:
+        codes, distinct = encode(self.fields)
+        texts = pc.utf8_trim_whitespace(distinct.cast(pa.large_string()).fill_null(""))
+        merged, texts = encode(texts)
+        return merged[codes], texts
+
+    @property
+    def codes(self) -> np.ndarray:
+        return self._coded[0]
+
+    @property
+    def n_distinct(self) -> int:
+        return len(self._coded[1])
+
+    @cached_property
+    def distinct(self) -> list[str]:
+        return self._coded[1].to_pylist()
+
+    def texts(self, rows: Any = slice(None)) -> np.ndarray:
+        return np.array(self.distinct)[self.codes[rows]]
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Whether most filled fields are words."""
+        return 2 * sum(map(is_word, self.sample)) > len(self.sample)
+
+    @cached_property
+    def is_flag(self) -> bool:
+        return self.is_text and {text.lower() for text in self.sample} <= _FLAGS.keys()
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether the column holds whole numbers, and perhaps gaps."""
+        if self.sample and all(
+            is_number(text) and rough_value(text) % 1 == 0 for text in self.sample
+        ):
+            with suppress(FormatError):
+                numbers = self.numbers()
+                return not (numbers > np.floor(numbers)).any()
+        return False
+
+    def numbers(self) -> np.ndarray:
+        """As float64, with NaN for what is missing, and 0 and 1 for false and true."""
+        if self.is_parsed:
+            return self.fields.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        return self._parsed
+
+    @cached_property
+    def _parsed(self) -> np.ndarray:
+        fields = self.fields
+        if self.is_flag:
+            digits = [str(_FLAGS.get(text.lower(), text)) for text in self.distinct]
+            fields = pa.array(digits, pa.large_string()).take(self.codes)
+        return self._style.parse(fields, self._lines)
 
 
 @dataclass(frozen=True)
-class Table:
-    """Rows stay whole strings, so that memory follows the file's size and NumPy parses in bulk.
+class NumberStyle:
+    """A file's decimal mark, and the marks that it leaves in doubt, as the comma in 1,234."""
 
-    No row is blank or ends in an empty cell. `lines` has each row's line in the file, and `widths`
-    its number of cells.
+    decimal: str = "."
+    doubtful: str = ""
+
+    @classmethod
+    def of(cls, fields: pa.Array, semicolons: bool) -> "NumberStyle":
+        marked = fields.filter(pc.match_substring_regex(fields, r"[.,]\d"))[:20_000]
+        marked = pc.utf8_trim_whitespace(marked)
+        point, comma = (
+            pc.match_substring_regex(marked, regex).to_numpy(zero_copy_only=False)
+            for regex in _NUMBER.values()
+        )
+        if (point != comma).any():
+            return cls("." if point.sum() > comma.sum() else ",")
+        # Semicolons separate fields because the comma is taken.
+        if semicolons and pc.any(pc.match_substring(marked.filter(comma), ",")).as_py():
+            return cls(",")
+        return cls(".", ".," if semicolons else ",")
+
+    def parse(self, fields: Any, lines: np.ndarray, row_ends: Any = None) -> np.ndarray:
+        """Fields to float64. With `row_ends`, several of them share a line."""
+        if self.decimal == "." and "." not in self.doubtful:
+            with suppress(pa.ArrowInvalid):
+                return fields.cast(pa.float64()).to_numpy()
+        fields = pc.utf8_trim_whitespace(fields)
+        is_missing = pc.is_in(pc.ascii_lower(fields), pa.array(MISSING, pa.large_string()))
+        fields = pc.if_else(is_missing, pa.scalar("nan", pa.large_string()), fields)
+
+        def refuse(is_wrong: Any, message: str) -> None:
+            if (place := pc.index(is_wrong, True).as_py()) >= 0:
+                row = place if row_ends is None else np.searchsorted(row_ends, place, "right")
+                raise FormatError(f"{fields[place].as_py()[:40]!r} {message}", lines[row])
+
+        def matches(regex: str) -> Any:
+            return pc.match_substring_regex(fields, regex)
+
+        is_valid = matches(f"{_NUMBER[self.decimal]}|^(nan|-?(?i:inf))$")
+        if self.doubtful:
+            refuse(
+                pc.and_(is_valid, matches(f"[{self.doubtful}]")),
+                "may have a decimal mark or a thousands mark; say which is the decimal mark with "
+                "--decimal . or --decimal ,",
+            )
+        if not pc.all(is_valid).as_py():
+            other = pc.and_not(matches("|".join(_NUMBER.values())), is_valid)
+            refuse(
+                other, f"is not a number where the decimal mark is '{self.decimal}' (--decimal)."
+            )
+            refuse(pc.invert(is_valid), "is not a number.")
+        fields = pc.replace_substring_regex(fields, rf"{_GROUPING[self.decimal]}|^\+", "")
+        fields = pc.replace_substring(pc.replace_substring(fields, ",", "."), "\u2212", "-")
+        return fields.cast(pa.float64()).to_numpy()
+
+
+@dataclass
+class Table:
+    """Rows of any widths, end to end, so that memory follows the file's size.
+
+    Row i is `fields[starts[i] : starts[i] + widths[i]]`, from line `lines[i]` of its file.
     """
 
-    rows: list[str]
-    lines: list[int]
+    fields: Any
+    starts: np.ndarray
     widths: np.ndarray
-    delimiter: str
-    semicolons: bool = False
+    lines: np.ndarray
+    style: NumberStyle = NumberStyle()
+    names: list[str] = field(default_factory=list)
+    skipped: list[int] = field(default_factory=list)  # lines of titles, units and notes
+    files: np.ndarray | None = None  # of each row, where several files were joined
+    last_apart: bool = False  # the last field of every row counts as the last column
+
+    def __post_init__(self) -> None:
+        self.width = max(int(self.widths.max(initial=0)), len(self.names))
+        self._columns: dict[int, Column] = {}
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return len(self.lines)
 
-    @cached_property
-    def width(self) -> int:
-        return int(self.widths.max())
+    def row(self, row: int, most: int | None = None) -> list[str]:
+        count = min(self.widths[row], most or self.widths[row])
+        return [text.strip() for text in self.fields.slice(self.starts[row], count).to_pylist()]
 
-    @cached_property
-    def sample(self) -> list[list[str]]:
-        """The cells of evenly spread rows, the last one among them."""
-        count = min(len(self), _SAMPLE_ROWS, max(3, _SAMPLE_CELLS // self.width))
-        return [self.cells(row) for row in np.linspace(len(self) - 1, 0, count).astype(int)[::-1]]
+    def take(self, rows: Any) -> Self:
+        starts, widths, lines = self.starts[rows], self.widths[rows], self.lines[rows]
+        return replace(self, starts=starts, widths=widths, lines=lines)
 
-    def cells(self, row: int) -> list[str]:
-        return [cell.strip() for cell in self.rows[row].split(self.delimiter)]
+    def __getitem__(self, column: int) -> Column:
+        if column not in self._columns:
+            self._columns[column] = Column(self._fields_of(column), self)
+        return self._columns[column]
 
-    def take(self, rows: Iterable[int]) -> "Table":
-        kept = list(rows)
-        if not kept:
+    def _fields_of(self, column: int) -> Any:
+        if self.last_apart and column == self.width - 1:
+            return self.fields.take(self.starts + self.widths - 1)
+        places = pa.array(self.starts + column, mask=self.widths - self.last_apart <= column)
+        return self.fields.take(places).fill_null("")
+
+    def key(self, columns: Sequence[int]) -> np.ndarray:
+        """Number the rows by their file and these columns, in order of first appearance."""
+        key = np.zeros(len(self), np.int32) if self.files is None else encode(self.files)[0]
+        for codes in (self[column].codes for column in columns):
+            key = encode(key * np.int64(len(self)) + codes)[0] if key.any() else codes
+        return key
+
+    def repeats(self, *keys: np.ndarray) -> bool:
+        """Whether two rows agree in all of `keys`."""
+        order = np.lexsort(keys)
+        return bool(np.all([np.diff(key[order]) == 0 for key in keys], axis=0).any())
+
+    def varies(self, column: int, case: np.ndarray, first: np.ndarray) -> bool:
+        """Whether a column changes within some case. `first` is each case's first row."""
+        found = self[column]
+        if len(first) == 1 and len(set(found.sample)) > 1:
+            return True
+        values = found.numbers() if found.is_parsed else found.codes
+        return not np.array_equal(values, values[first][case], equal_nan=True)
+
+    def per_case(
+        self, columns: list[int], case: Any, first: Any, what: str, advice: str = "."
+    ) -> np.ndarray | None:
+        """The label or group in the rows `first`; None if its column is absent or left empty."""
+        if not columns or set(self[columns[0]].distinct).issubset(_NO_LABEL):
+            return None
+        found = self[columns[0]]
+        if (is_missing := np.isin(found.distinct, _NO_LABEL)).any():
+            raise FormatError(
+                f"the {what} is missing; fill it in, or give --{what.replace('up', 'ups')} none.",
+                self.lines[is_missing[found.codes].argmax()],
+            )
+        if case is not None and (is_other := found.codes != found.codes[first][case]).any():
+            line = self.lines[is_other.argmax()]
+            raise FormatError(f"the {what} changes within one case{advice}", line)
+        return found.texts(first)
+
+    def rows_of_numbers(self, columns: Sequence[int]) -> SeriesArrays:
+        """A matrix, or a list if some rows end early."""
+        ordered = np.sort(columns)
+        counts = np.searchsorted(ordered, self.widths - self.last_apart)
+        ends = counts.cumsum()
+        within = np.arange(ends[-1]) - np.repeat(ends - counts, counts)
+        fields = self.fields.take(np.repeat(self.starts, counts) + ordered[within])
+        numbers = self.style.parse(fields, self.lines, ends).copy()
+        if (ordered == columns).all() and counts.min() < len(columns):
+            return np.split(numbers, ends[:-1])
+        matrix = np.full((len(self), len(columns)), np.nan)
+        matrix[np.repeat(np.arange(len(self)), counts), np.argsort(columns)[within]] = numbers
+        return matrix
+
+
+class ColumnTable(Table):
+    """Rows of one width, whose `fields` are a list of columns."""
+
+    @classmethod
+    def of(cls, table: pa.Table, first_line: int = 1, **facts: Any) -> "ColumnTable":
+        def plain(column: Any) -> Any:
+            if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+                return column
+            return column.cast(pa.large_string()).fill_null("")
+
+        n, facts = len(table), {"names": table.column_names} | facts
+        if not n:
             raise FormatError("there are no series in it.")
-        if len(kept) == len(self):
-            return self
-        texts, lines = [self.rows[row] for row in kept], [self.lines[row] for row in kept]
-        return replace(self, rows=texts, lines=lines, widths=self.widths[kept])
+        lines = np.arange(first_line, first_line + n, dtype=np.int32)
+        widths = np.broadcast_to(table.num_columns, n)
+        return cls([plain(column) for column in table.columns], lines, widths, lines, **facts)
 
-    def column(self, index: int) -> list[str]:
-        """A column's cells, empty where a row is too short. -1 is the last cell of each row."""
-        if index == -1:
-            return [row.rpartition(self.delimiter)[2].strip() for row in self.rows]
-        rows = zip(self.rows, self.widths.tolist(), strict=True)
-        if index > self.width // 2:
-            return [
-                row.rsplit(self.delimiter, n - index)[index - n].strip() if index < n else ""
-                for row, n in rows
-            ]
-        return [
-            row.split(self.delimiter, index + 1)[index].strip() if index < n else ""
-            for row, n in rows
-        ]
+    def _fields_of(self, column: int) -> Any:
+        return self.fields[column]
 
-    def is_text(self, index: int) -> bool:
-        """Whether most filled cells of a column are not numbers."""
-        cells = [row[index] for row in self.sample if index < len(row)]
-        cells = [cell for cell in cells if cell.lower() not in MISSING]
-        return 2 * sum(map(is_number, cells)) < len(cells)
-
-    def with_last_cells_aligned(self) -> "Table":
-        """Move each row's last cell to the last column: the labels after ragged rows."""
-        parts = (row.rpartition(self.delimiter) for row in self.rows)
-        rows = [
-            start + self.delimiter * (self.width - width + 1) + last
-            for (start, _, last), width in zip(parts, self.widths.tolist(), strict=True)
-        ]
-        return replace(self, rows=rows, widths=np.full(len(self), self.width))
-
-    def numbers(self, columns: Sequence[int], decimal: str | None) -> np.ndarray:
-        """These columns as (rows, columns) of float64, with NaN for what is missing."""
-        if decimal != "," and not self.semicolons:
-            try:
-                return np.loadtxt(
-                    self.rows, delimiter=self.delimiter, usecols=columns, comments=None, ndmin=2
-                )
-            except ValueError:
-                pass
-        if list(columns) == list(range(columns[0], self.width)):
-            ends = (row.split(self.delimiter, columns[0])[columns[0] :] for row in self.rows)
-            rows = ["".join(end).replace(self.delimiter, "\t") for end in ends]
-        else:
-            picked = (row.split(self.delimiter) for row in self.rows)
-            rows = ["\t".join([cells[i] for i in columns if i < len(cells)]) for cells in picked]
-        rows = to_decimal_points(rows, self.lines, decimal, self.semicolons)
-        values = pad(parse_rows(rows, "\t", self.lines))
-        return np.pad(values, [(0, 0), (0, len(columns) - values.shape[1])], constant_values=np.nan)
-
-
-def table_from_text(text: str) -> Table:
-    """Split at whichever of tab, semicolon, comma, bar and space sets the most numbers apart."""
-    rows = text.split("\n")
-    filled = list(filter(re.compile(r"\d").search, rows))
-    if not filled:
-        raise FormatError("there are no series in it.")
-    sample = [row[:300].replace('"', "") for row in filled[:: -(len(filled) // 10 + 1)]]
-    delimiter = max("\t;,| ", key=lambda mark: sum(_count_numbers(row, mark) for row in sample))
-    if delimiter == " ":
-        rows = [" ".join(row.split()) for row in rows]
-    elif delimiter != "\t" and "\t" in text:
-        rows = [row.replace("\t", " ") for row in rows]
-    if '"' in text:
-        return _from_cells(_csv_rows(rows, delimiter), semicolons=delimiter == ";")
-    return _from_rows(enumerate(rows, 1), delimiter, delimiter == ";")
-
-
-def table_from_workbook(path: Path, sheet: str | None) -> Table:
-    """Read the values of the named sheet, or of the only visible one that holds numbers."""
-    import openpyxl
-
-    tables = {}
-    with path.open("rb") as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about styles and extensions, which are not read
-        try:
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            for page in book.worksheets:
-                if page.title == sheet or (sheet is None and page.sheet_state == "visible"):
-                    page.reset_dimensions()  # some writers state them wrongly
-                    rows = (
-                        ["" if value is None else str(value) for value in row]
-                        for row in page.iter_rows(values_only=True)
-                    )
-                    tables[page.title] = _from_cells(enumerate(rows, 1))
-        except (zipfile.BadZipFile, KeyError, SyntaxError, OSError) as error:
-            raise FormatError(f"it is not a complete .xlsx workbook ({error}).") from None
-    if sheet is not None and not tables:
-        raise FormatError(f"--sheet {sheet}: its sheets are {', '.join(book.sheetnames)}.")
-    filled = [
-        name
-        for name, table in tables.items()
-        if table.rows and any(is_number(cell) for row in table.sample for cell in row)
-    ]
-    if len(filled) > 1:
-        raise FormatError(f"choose one of the sheets {', '.join(filled)} with --sheet.")
-    if not filled:
-        raise FormatError("there are no series in it.")
-    return tables[filled[0]]
-
-
-def _count_numbers(row: str, delimiter: str) -> int:
-    return sum(map(is_number, row.split(delimiter)))
-
-
-def _csv_rows(rows: list[str], delimiter: str) -> Iterable[tuple[int, list[str]]]:
-    reader = csv.reader((row + "\n" for row in rows), delimiter=delimiter, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            if reader.line_num > line and any(map(_holds_rows, cells)):
-                raise FormatError("a quotation mark is not closed.", line)
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise FormatError(f"a quotation mark is not closed ({error}).", line) from None
-
-
-def _holds_rows(cell: str) -> bool:
-    """Whether a quoted cell has swallowed lines of numbers."""
-    return "\n" in cell and bool(re.search(r"\d[,;\t|] ?-?\d[\d.]*[,;\t|\n]", cell))
-
-
-def _from_cells(rows: Iterable[tuple[int, list[str]]], semicolons: bool = False) -> Table:
-    joined = (
-        (line, _JOINER.join(cells).replace("\n", " ").replace("\t", " ")) for line, cells in rows
-    )
-    return _from_rows(joined, _JOINER, semicolons)
-
-
-def _from_rows(rows: Iterable[tuple[int, str]], delimiter: str, semicolons: bool) -> Table:
-    blank = delimiter + " \xa0"
-    kept = {line: trimmed for line, row in rows if (trimmed := row.rstrip(blank))}
-    widths = np.array([row.count(delimiter) + 1 for row in kept.values()])
-    return Table(list(kept.values()), list(kept), widths, delimiter, semicolons)
+    def rows_of_numbers(self, columns: Sequence[int]) -> SeriesArrays:
+        return np.array([self[column].numbers() for column in columns]).T

@@ -1,191 +1,356 @@
-"""Runs a grid of cells: skips what is recorded, starts the longest first, and survives faults."""
+"""Makes a grid of runs: skips what is recorded, starts the longest first, and survives faults."""
 
+import errno
+import hashlib
+import shutil
+import threading
 import time
+import warnings
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
 
+import numpy as np
 from filelock import FileLock, Timeout
 
-from tsclass.data.archive.load import load_dataset
-from tsclass.experiments.forecast import Forecast, in_words, rough_seconds
+from tsclass._core.output import count
+from tsclass._core.resources import RECORDED
+from tsclass.data.archive.catalogue import described
+from tsclass.data.archive.download import HostsDownError
+from tsclass.data.archive.editions import OtherDataWarning
+from tsclass.data.archive.load import Dataset as Splits
+from tsclass.data.archive.load import load_dataset, local_source
+from tsclass.data.archive.locate import users_archive
+from tsclass.data.cases import listed
 from tsclass.experiments.pools import DaskPool, LocalPool, Pool, default_jobs
-from tsclass.experiments.records import Record, Run, read_record, write_record
-from tsclass.experiments.worker import Splits, fingerprint, make_run
+from tsclass.experiments.records import Record, Run, pack, read_record, write_record
+from tsclass.methods import METHODS
 from tsclass.progress import say
 
 _QUIET_SECONDS = 60
+_WORKERS_PER_GPU = 4
+_ZIP_BYTES_PER_POINT = 12  # each zip holds its set in several formats
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
 @dataclass
 class Outcome:
-    """The records of the cells that are done, by this run or an earlier one, and what failed."""
+    """The records of the runs that are done, now or earlier, and what failed."""
 
     records: list[Record] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
 
 @dataclass
-class _Task:
-    cell: Run
+class _Data:
     splits: Splits
-    data_fingerprint: str
-    rough_seconds: float
-    lock: FileLock
-    watch: bool
-    started: float = 0.0
+    fingerprint: str
+    is_other: bool
+
+
+@dataclass
+class _Task:
+    run: Run
+    data: _Data
+    weight: float
+    lock: Any = None
     attempts: int = 0
 
-    def recorded(self, folder: Path) -> Record | None:
-        record = read_record(self.cell, folder)
-        if record and record.data_fingerprint == self.data_fingerprint:
-            return record if record.test_curve or not self.watch else None
-        return None
+
+def fingerprint(splits: Splits) -> str:
+    """A digest of the values and of which cases share a class, whatever the classes are called."""
+    X_train, y_train, X_test, y_test = splits
+    digest = hashlib.sha256(f"{len(y_train)} {len(y_test)}".encode())
+    for case in (*X_train, *X_test):
+        digest.update(str(case.shape).encode())
+        digest.update(np.nan_to_num(case, nan=np.inf) + 0.0)  # one NaN and one zero
+    codes = np.unique(np.concatenate([y_train, y_test]), return_inverse=True)[1]
+    digest.update(codes.astype("<i8").tobytes())
+    return digest.hexdigest()[:16]
 
 
 def run_grid(
-    cells: Iterable[Run],
+    runs: Iterable[Run],
     folder: Path,
     *,
     data_dir: Path | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     watch: bool = False,
+    own_methods: Mapping[str, Any] | None = None,
     say: Callable[[str], None] = say,
 ) -> Outcome:
-    """Make sure that `folder` holds a record of each cell. One failure does not stop the rest."""
-    run = _Grid(folder, say)
-    run.plan(cells, data_dir, watch)
-    if run.waiting:
-        workers = min(jobs or default_jobs(), len(run.waiting))
-        with closing(DaskPool(scheduler) if scheduler else LocalPool(workers)) as pool:
-            run.work(pool)
-    return run.outcome
+    """Make sure that `folder` holds a record of each run. One failure does not stop the rest."""
+    grid = _Grid(folder, users_archive(data_dir), watch, own_methods or {}, say)
+    grid.plan(runs)
+    if grid.waiting or grid.to_fetch:
+        workers = jobs or default_jobs()
+        pending = [task.run for task in grid.waiting] + [
+            run for runs in grid.to_fetch for run in runs
+        ]
+        with closing(
+            DaskPool(scheduler) if scheduler else LocalPool(min(workers, len(pending)))
+        ) as pool:
+            if any(run.settings["estimator"] == "ImageClassifier" for run in pending):
+                grid.devices = pool.submit(_in_worker, "device")
+                if (
+                    not jobs
+                    and not scheduler
+                    and shutil.which("nvidia-smi")
+                    and grid.devices.result()[0]
+                ):
+                    grid.most_workers = _WORKERS_PER_GPU
+            grid.work(pool)
+    return grid.outcome
 
 
+def _in_worker(function: str, *args: Any) -> Any:
+    """Only the workers need to import the estimators."""
+    from tsclass.experiments import worker
+
+    return getattr(worker, function)(*args)
+
+
+def _usual_seconds(run: Run, data: _Data) -> float:
+    """What the recorded run took, or else a guess from the size. It orders and forecasts work."""
+    if (info := described(run.dataset)) and run.method in METHODS:
+        usual = METHODS[run.method].settings
+        for edition in ("2015", "current"):
+            if known := read_record(Run(run.method, info.name, edition, 0, usual), RECORDED):
+                return 0.1 + known.cpu_seconds * run.settings.get("epochs", 1) / usual.get(
+                    "epochs", 1
+                )
+    X_train, _, X_test, _ = data.splits
+    return 0.1 + 1e-5 * len(X_train) * (30 * run.settings.get("epochs", 0) + X_test[0].size)
+
+
+def in_words(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+@dataclass
 class _Grid:
-    def __init__(self, folder: Path, say: Callable[[str], None]) -> None:
-        self.folder, self.say = folder, say
-        self.outcome, self.forecast = Outcome(), Forecast()
-        self.waiting: deque[_Task] = deque()
-        self.running: dict[Future[Record], _Task] = {}
-        self.total, self.workers, self.last_said = 0, 1, time.monotonic()
+    folder: Path
+    root: Path | None
+    watch: bool
+    own_methods: Mapping[str, Any]
+    say: Callable[[str], None]
 
-    def plan(self, cells: Iterable[Run], data_dir: Path | None, watch: bool) -> None:
+    def __post_init__(self) -> None:
+        self.outcome, self.waiting, self.running = (
+            Outcome(),
+            deque[_Task](),
+            dict[Future[Record], _Task](),
+        )
+        self.to_fetch, self.arrived = deque[list[Run]](), SimpleQueue[Any]()
+        self.devices: Future[tuple[bool, str]] | None = None
+        self.total = self.done = 0
+        self.workers, self.most_workers, self.has_locks = 1, 2**31, True
+        self.last_said = time.monotonic()
+        self.weight_left, self.weight_done, self.seconds_done = 0.0, 10.0, 10.0
+
+    def plan(self, runs: Iterable[Run]) -> None:
         by_dataset: dict[tuple[str, str], dict[Path, Run]] = {}
-        for cell in cells:
-            by_dataset.setdefault((cell.dataset, cell.edition), {})[cell.path(self.folder)] = cell
+        for run in runs:
+            by_dataset.setdefault((run.dataset, run.edition), {})[run.path(self.folder)] = run
+        sizes = {}
+        for (name, _), group in by_dataset.items():
+            if local_source(name, self.root):
+                self._add(list(group.values()), self._load(next(iter(group.values()))))
+            else:
+                self.to_fetch.append(list(group.values()))
+                info = described(name)
+                sizes[name] = info and (info.n_train + info.n_test) * info.length * info.n_channels
+        self.total += sum(map(len, self.to_fetch))
+        self.say(f"{self.total} runs to make, {len(self.outcome.records)} already recorded.")
+        if self.to_fetch:
+            size = sum(filter(None, sizes.values())) * _ZIP_BYTES_PER_POINT / 1e6
+            known = (
+                f", {'about' if all(sizes.values()) else 'over'} {size:,.{int(size < 10)}f} MB"
+                * bool(size)
+            )
+            self.say(f"Downloading {count(len(sizes), 'set')}{known}; runs start as they arrive.")
+            self.to_fetch = deque(
+                sorted(self.to_fetch, key=lambda runs: sizes[runs[0].dataset] or np.inf)
+            )
+            threading.Thread(target=self._fetch, args=[list(self.to_fetch)], daemon=True).start()
+
+    def _fetch(self, groups: list[list[Run]]) -> None:
+        for runs in groups:
+            self.arrived.put(data := self._load(runs[0]))
+            if isinstance(data, HostsDownError) or not self.to_fetch:
+                return
+
+    def _load(self, run: Run) -> _Data | Exception:
+        try:
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", OtherDataWarning)
+                splits = load_dataset(run.dataset, edition=run.edition, data_dir=self.root)
+        except Exception as error:  # it is reported as this set's failure
+            return error
+        return _Data(
+            splits, fingerprint(splits), any(w.category is OtherDataWarning for w in caught)
+        )
+
+    def _add(self, runs: list[Run], data: _Data | Exception) -> None:
+        if isinstance(data, Exception):
+            names = [runs[0].dataset]
+            while isinstance(data, HostsDownError) and self.to_fetch:
+                self.total -= len(self.to_fetch[0])
+                names.append(self.to_fetch.popleft()[0].dataset)
+            self.outcome.failures.append(f"{listed(names)}: {data}")
+            self.say(
+                f"FAILED {self.outcome.failures[-1] if self.root else listed(names) + ': no data'}"
+            )
+            return
+        if data.is_other:
+            self.say(f"Note: these values of {runs[0].dataset} are not the archive's.")
         tasks = []
-        for (dataset, edition), group in by_dataset.items():
-            try:
-                splits = load_dataset(dataset, edition=edition, data_dir=data_dir)
-            except (OSError, ValueError) as error:
-                self.outcome.failures.append(f"{dataset}: {error}")
-                self.say(f"FAILED {self.outcome.failures[-1]}")
-                continue
-            digest, sizes = fingerprint(splits), (len(splits[1]), len(splits[3]), splits[0][0].size)
-            for path, cell in group.items():
-                name = f"{edition}.{cell.method}.{path.stem}"
-                lock = FileLock(self.folder / ".locks" / name, timeout=0)
-                task = _Task(cell, splits, digest, rough_seconds(cell, *sizes), lock, watch)
-                if record := task.recorded(self.folder):
-                    self.outcome.records.append(record)
-                else:
-                    tasks.append(task)
-        self.waiting.extend(sorted(tasks, key=lambda task: -task.rough_seconds))
-        self.total = len(tasks)
-        self.say(f"{len(tasks)} runs to make, {len(self.outcome.records)} already recorded.")
+        for run in runs:
+            if record := self._recorded(run, data):
+                self.outcome.records.append(record)
+            else:
+                tasks.append(_Task(run, data, _usual_seconds(run, data)))
+        self.total += len(tasks)
+        self.weight_left += sum(task.weight for task in tasks)
+        self.waiting = deque(sorted([*self.waiting, *tasks], key=lambda task: -task.weight))
+
+    def _recorded(self, run: Run, data: _Data) -> Record | None:
+        record = read_record(run, self.folder)
+        if (
+            not record
+            or record.data_fingerprint != data.fingerprint
+            or (self.watch and not record.test_curve)
+        ):
+            return None
+        if not record.packed_truth:  # format 1 could not be checked without the data
+            if np.mean(np.array(record.predictions) == data.splits[3]) != record.accuracy:
+                return None
+            truth = np.searchsorted(record.classes, data.splits[3])
+            record = replace(record, packed_truth=pack(truth.tolist()))
+        return replace(record, is_other_data=data.is_other)
 
     def work(self, pool: Pool) -> None:
         try:
-            while self.waiting or self.running:
-                self.workers = pool.capacity()
+            while self.waiting or self.running or self.to_fetch:
+                while self.to_fetch and not self.arrived.empty():
+                    self.total -= len(self.to_fetch[0])
+                    self._add(self.to_fetch.popleft(), self.arrived.get())
+                if self.devices and self.devices.done():
+                    if not self.devices.exception():
+                        self.say(self.devices.result()[1])
+                    self.devices = None
+                self.workers = min(pool.capacity(), self.most_workers)
                 self._start_runs(pool)
-                if not self.running and self.waiting:
-                    time.sleep(0.5)  # another run holds all that is left
+                if not self.running and (self.waiting or self.to_fetch):
+                    time.sleep(0.1)  # for a download, or for another process that holds the rest
                 for future in wait(self.running, timeout=1, return_when=FIRST_COMPLETED).done:
                     self._finish(future)
                 if time.monotonic() - self.last_said > _QUIET_SECONDS:
-                    self._report("working")
+                    trouble = pool.trouble()
+                    self._report(f"waiting: {trouble}" if trouble else "working", not trouble)
         finally:
+            self.to_fetch.clear()
             for future, task in self.running.items():
                 if future.done() and not future.cancelled() and not future.exception():
-                    write_record(future.result(), self.folder)
-                task.lock.release()
+                    write_record(
+                        replace(future.result(), is_other_data=task.data.is_other), self.folder
+                    )
+                self._release(task)
 
     def _start_runs(self, pool: Pool) -> None:
         held_elsewhere = []
-        while self.waiting and len(self.running) < self.workers:
+        while self.waiting and len(self.running) + bool(self.devices) < self.workers:
             task = self.waiting.popleft()
             try:
-                task.lock.acquire()
+                self._lock(task)
             except Timeout:
                 held_elsewhere.append(task)
                 continue
             except OSError as error:
                 self._stop_starting(task, error)
                 return
-            if record := task.recorded(self.folder):
-                task.lock.release()
+            if record := self._recorded(task.run, task.data):
+                self._release(task)
                 self.outcome.records.append(record)
-                self._report(f"{task.cell}: {record.accuracy:.3f}, by another run")
+                self._end(task, f"{task.run}: {record.accuracy:.3f}, by another run")
             else:
-                task.started, task.attempts = time.monotonic(), task.attempts + 1
-                future = pool.submit(
-                    make_run, task.cell, task.splits, task.data_fingerprint, task.watch
-                )
-                self.running[future] = task
+                task.attempts += 1
+                data, own = task.data, self.own_methods.get(task.run.method)
+                job = "make_run", task.run, data.splits, data.fingerprint, self.watch, own
+                self.running[pool.submit(_in_worker, *job)] = task
         self.waiting.extend(held_elsewhere)
+
+    def _lock(self, task: _Task) -> None:
+        name = ".".join(task.run.path(Path()).with_suffix("").parts)
+        try:
+            if self.has_locks:
+                (lock := FileLock(self.folder / ".locks" / name, timeout=0)).acquire()
+                task.lock = lock
+        except (OSError, NotImplementedError) as error:
+            if getattr(error, "errno", errno.ENOSYS) not in _NO_LOCKS:
+                raise
+            self.has_locks = False
+            self.say(
+                "Note: this file system has no locks, so two commands at once would both make every run."
+            )
+
+    def _release(self, task: _Task) -> None:
+        if task.lock:
+            task.lock.release()
 
     def _finish(self, future: Future[Record]) -> None:
         task = self.running[future]
         try:
-            record = future.result()
+            record = replace(future.result(), is_other_data=task.data.is_other)
         except BrokenProcessPool:
-            del self.running[future]
             if task.attempts == 1:
                 self.waiting.appendleft(task)
-                self._report(f"{task.cell}: its worker died; trying once more")
+                self._report(f"{task.run}: its worker died; trying once more")
             else:
                 self._fail(task, "its worker died twice, perhaps for lack of memory")
-        except Exception as error:  # whatever one cell raises, the others go on
-            del self.running[future]
+        except (Exception, SystemExit) as error:  # whatever one run raises, the others go on
             self._fail(task, f"{type(error).__name__}: {error}")
         else:
-            self._keep(record, task)
-            del self.running[future]
-            self._report(f"{task.cell}: {record.accuracy:.3f} in {in_words(record.seconds)}")
-        finally:
-            task.lock.release()
-
-    def _keep(self, record: Record, task: _Task) -> None:
-        self.outcome.records.append(record)
-        self.forecast.observe(record.method, task.rough_seconds, time.monotonic() - task.started)
-        try:
-            write_record(record, self.folder)
-        except OSError as error:
-            self._stop_starting(task, error)
+            self.outcome.records.append(record)
+            self.weight_done += task.weight
+            self.seconds_done += record.seconds
+            try:
+                write_record(record, self.folder)
+            except OSError as error:
+                self._stop_starting(task, error)
+            self._end(task, f"{task.run}: {record.accuracy:.3f} in {in_words(record.seconds)}")
+        del self.running[future]
+        self._release(task)
 
     def _stop_starting(self, task: _Task, error: OSError) -> None:
         """Hours of work that cannot be stored are worse than an early stop."""
-        self.total -= len(self.waiting)
         self.waiting.clear()
-        self._fail(task, f"its record cannot be written, so no more runs will start: {error}")
-
-    def _fail(self, task: _Task, reason: str) -> None:
-        self.outcome.failures.append(f"{task.cell}: {reason}")
+        self.to_fetch.clear()
+        self.outcome.failures.append(
+            f"{task.run}: its record cannot be written, so no more runs will start: {error}"
+        )
         self._report(f"FAILED {self.outcome.failures[-1]}")
 
-    def _report(self, event: str) -> None:
-        now = self.last_said = time.monotonic()
-        unfinished = [(t.cell.method, t.rough_seconds, 0.0) for t in self.waiting]
-        unfinished += [
-            (t.cell.method, t.rough_seconds, now - t.started) for t in self.running.values()
-        ]
-        left = in_words(self.forecast.seconds_left(unfinished, self.workers))
-        outlook = f"; about {left} left" if unfinished else ""
-        self.say(f"[{self.total - len(unfinished)}/{self.total}] {event}{outlook}")
+    def _fail(self, task: _Task, reason: str) -> None:
+        self.outcome.failures.append(f"{task.run}: {reason}")
+        self._end(task, f"FAILED {self.outcome.failures[-1]}")
+
+    def _end(self, task: _Task, event: str) -> None:
+        self.done, self.weight_left = self.done + 1, self.weight_left - task.weight
+        self._report(event)
+
+    def _report(self, event: str, with_forecast: bool = True) -> None:
+        self.last_said = time.monotonic()
+        if with_forecast and self.waiting and not self.to_fetch:
+            left = self.weight_left * self.seconds_done / self.weight_done / self.workers
+            event += f"; about {in_words(left)} left"
+        self.say(f"[{self.done}/{self.total}] {event}")

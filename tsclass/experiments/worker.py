@@ -1,87 +1,85 @@
-"""What a worker does with one cell, on this machine or on a cluster."""
+"""What a worker does with one run, on this machine or on a cluster."""
 
 import gc
-import hashlib
-import os
 import platform
 import sys
 import time
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 import tsclass
+from tsclass._core.estimator import SeriesClassifier
 from tsclass._core.hardware import cpu_name
-from tsclass.experiments.records import Record, Run, pack_predictions
+from tsclass.data.archive.resamples import resample_splits
+from tsclass.experiments.own_methods import OwnMethod, fit_and_feed
+from tsclass.experiments.records import Record, Run, pack
 from tsclass.methods import build
 
 # X_train, y_train, X_test, y_test
 Splits = tuple[Any, np.ndarray, Any, np.ndarray]
 
-_CURVE_POINTS = 50
+CURVE_POINTS = 50
 _LIBRARIES = ("numpy", "numba", "sklearn")
 _LIBRARIES_OF = {
     "ImageClassifier": ("keras", "tensorflow", "jax"),
-    "TSBFClassifier": ("pyts",),
     "NearestNeighborClassifier": ("tslearn",),
 }
 
 
-def fingerprint(splits: Splits) -> str:
-    """A digest of the values and of which cases share a class, whatever the classes are called."""
-    X_train, y_train, X_test, y_test = splits
-    digest = hashlib.sha256(f"{len(y_train)} {len(y_test)}".encode())
-    for case in (*X_train, *X_test):
-        digest.update(str(case.shape).encode())
-        digest.update(np.nan_to_num(case, nan=np.inf) + 0.0)  # one NaN and one zero
-    codes = np.unique(np.concatenate([y_train, y_test]), return_inverse=True)[1]
-    digest.update(codes.astype("<i8").tobytes())
-    return digest.hexdigest()[:16]
-
-
-def make_run(cell: Run, splits: Splits, data_fingerprint: str, watch: bool = False) -> Record:
+def make_run(
+    run: Run,
+    splits: Splits,
+    data_fingerprint: str,
+    watch: bool = False,
+    own: OwnMethod | None = None,
+) -> Record:
     """Train on the training split, predict the test split, and describe the run.
 
     With `watch`, a network is also tested along the way, for the epoch study alone.
     """
-    # Sums over threads round differently, so a network's result would depend on the core count.
-    for name in ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OMP_NUM_THREADS"):
-        os.environ[name] = "1"
-    from threadpoolctl import threadpool_limits
-
-    X_train, y_train, X_test, y_test = splits
-    model = build(cell.settings, cell.seed)
-    is_network = cell.settings["estimator"] == "ImageClassifier"
+    X_train, y_train, X_test, y_test = resample_splits(splits, run.resample)
+    model = own.build(run.seed) if own else build(run.settings, run.seed)
+    is_network = run.settings["estimator"] == "ImageClassifier"
     if is_network:
         from tsclass._keras import backend
 
         backend.make_repeatable()
-    started, cpu_started = time.perf_counter(), time.process_time()
-    watching, curve = {}, np.empty(0)
-    if watch:
-        every = max(1, model.epochs // _CURVE_POINTS)
-        watching = {"validation_data": (X_test, y_test), "validation_freq": every}
-    with threadpool_limits(1):
-        codes = model.fit(X_train, y_train, **watching).predict_proba(X_test).argmax(axis=1)
-    if watch:
-        curve = model.history_["val_accuracy"][every - 1 :: every] * len(y_test)
+    classes, curve = np.unique(np.concatenate([y_train, y_test])), np.empty(0)
+    with _thread_pools(len(sys.modules)).limit(limits=1):
+        started, cpu_started = time.perf_counter(), time.process_time()
+        if watch:
+            every = max(1, model.epochs // CURVE_POINTS)
+            model.fit(X_train, y_train, validation_data=(X_test, y_test), validation_freq=every)
+            curve = model.history_["val_accuracy"][every - 1 :: every] * len(y_test)
+        else:
+            X_test = fit_and_feed(model, X_train, y_train, X_test)
+        fitted = time.perf_counter()
+        codes, probabilities = _predict(model, X_test, classes, np.unique(y_train))
+        seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
+    truth = np.searchsorted(classes, y_test)
     record = Record(
-        **vars(cell),
-        accuracy=float(np.mean(model.classes_[codes] == y_test)),
+        **vars(run),
+        accuracy=float(np.mean(codes == truth)),
         n_test=len(y_test),
-        classes=model.classes_.tolist(),
-        packed_predictions=pack_predictions(codes.tolist()),
+        classes=classes.tolist(),
+        packed_predictions=pack(codes.tolist()),
         data_fingerprint=data_fingerprint,
-        seconds=round(time.perf_counter() - started, 2),
-        cpu_seconds=round(time.process_time() - cpu_started, 2),
-        learned=_learned_scalars(getattr(model, "image_", model)) | _learned_scalars(model),
-        versions=_versions(cell.settings["estimator"]),
+        seconds=round(seconds, 3),
+        cpu_seconds=round(cpu_seconds, 3),
+        learned=_learned_scalars(getattr(model, "image_", None) or model) | _learned_scalars(model),
+        versions=_versions(run.settings["estimator"]),
         hardware={
             "cpu": cpu_name(),
             "system": platform.system(),
             "gpu": backend.gpu_name() if is_network else None,
         },
         test_curve=curve.round().astype(int).tolist(),
+        packed_truth=pack(truth.tolist()),
+        packed_probabilities="" if probabilities is None else pack(probabilities.tobytes(), "f"),
+        fit_seconds=round(fitted - started, 3),
     )
     del model
     if is_network:
@@ -90,11 +88,42 @@ def make_run(cell: Run, splits: Splits, data_fingerprint: str, watch: bool = Fal
     return record
 
 
+@lru_cache(maxsize=1)
+def _thread_pools(n_modules: int) -> ThreadpoolController:
+    """Finding the pools takes longer than a small run, so it is done only after an import."""
+    return ThreadpoolController()
+
+
+def _predict(
+    model: Any, X: Any, classes: np.ndarray, trained: np.ndarray
+) -> tuple[np.ndarray, Any]:
+    """Each case's position in `classes`, and float32 probabilities if the model has any."""
+    columns, probabilities = np.searchsorted(classes, getattr(model, "classes_", trained)), None
+    if hasattr(model, "predict_proba"):
+        shares = model.predict_proba(X)
+        probabilities = np.zeros((len(X), len(classes)), np.float32)
+        probabilities[:, columns] = shares
+        if isinstance(model, SeriesClassifier):
+            is_one_hot = type(model).__name__ == "NearestNeighborClassifier"
+            return columns[shares.argmax(axis=1)], None if is_one_hot else probabilities
+    labels = np.asarray(model.predict(X))
+    if labels.shape != (len(X),) or not np.isin(labels, classes).all():
+        raise ValueError("predict must give one of the training labels for each series.")
+    return np.searchsorted(classes, labels), probabilities
+
+
+def device() -> tuple[bool, str]:
+    """Whether networks run on a GPU, and a sentence on it."""
+    from tsclass._keras import backend
+
+    return backend.ON_GPU, backend.describe_device()
+
+
 def _learned_scalars(estimator: Any) -> dict[str, Any]:
     """What the estimator chose for itself, such as the delay or the precision."""
     return {
         name.rstrip("_"): value
-        for name, value in vars(estimator).items()
+        for name, value in getattr(estimator, "__dict__", {}).items()
         if name.endswith("_") and isinstance(value, int | float | str)
         if name not in ("n_channels_", "n_features_in_", "shortest_")
     }

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tsclass._core.checks import check_array_of
 from tsclass._kernels.compiling import kernel
 from tsclass._kernels.recurrence_images import recurrence_diagonal
 
@@ -87,6 +88,20 @@ def draw_bands(
         band["channels"][:count], deck = deck[:count], deck[count:]
         band["mix"][:count] = rng.choice([-1, 1], count) / np.sqrt(count)
     return bands
+
+
+def check_bands(bands: np.ndarray, length: int, n_channels: int) -> None:
+    """Refuse bands that `draw_bands` cannot have drawn. The kernels check no index."""
+    check_array_of("bands_", bands, BAND, (max(1, len(bands)),))
+    furthest = np.where(bands["n_rows"] == 3, bands["lags"][:, 2], bands["lags"][:, 0])
+    ranges = {
+        "channels": (0, n_channels - 1), "mix": (-1, 1), "smoothing": (1, length + 2),
+        "order": (0, 2), "n_rows": (1, np.where(bands["n_rows"] == 2, 1, 3)), "rows": (0, 2),
+        "lags": (0, np.minimum(furthest, length + 3)[:, None]), "dimension": (1, 3),
+        "dilation": (1, length + 2), "pooling": (0, 1),
+    }  # fmt: skip
+    for name, bounds in ranges.items():
+        check_array_of(f"a band's {name}", bands[name], BAND[name].base, bands[name].shape, *bounds)
 
 
 def _draw_scales(bands: np.ndarray, kind: _Kind, length: int, rng: np.random.Generator) -> None:

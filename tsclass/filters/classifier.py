@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from tsclass._core.estimator import check_choice, check_count, deal_by_class, make_rng
-from tsclass._core.hardware import allocate
+from tsclass._core.checks import check_array_of, check_choice, check_count
+from tsclass._core.estimator import deal_by_class, encode_labels, make_rng
+from tsclass._core.hardware import allocate, require_memory
 from tsclass._core.levels import learn_level_scales, mean_and_spread
 from tsclass._core.series_list import SeriesList
 from tsclass._core.threads import for_chunks, thread_count
+from tsclass._core.weights import weigh
 from tsclass._kernels.resampling import resample, resize
 from tsclass.explanation import ExplainingClassifier
 from tsclass.filters import pooling
-from tsclass.filters.bands import IMAGES, draw_bands
-from tsclass.filters.forest import forest_votes, grow_forest
+from tsclass.filters.bands import IMAGES, TAPS, check_bands, draw_bands
+from tsclass.filters.forest import FOLDS, check_forest, forest_votes, grow_forest
 from tsclass.filters.intervals import interval_features
-from tsclass.filters.ridge import fit_blend, fit_ridge, linear_scores
+from tsclass.filters.ridge import can_be_held_out, fit_blend, fit_ridge, linear_scores
 from tsclass.progress import progress_bar
 from tsclass.recurrence import RecurrencePlot
 
@@ -25,6 +27,7 @@ from tsclass.recurrence import RecurrencePlot
 CASES_PER_PART = 4096
 _MOST_TREE_FEATURES = 8192
 _LEAST_TREES_PER_PART = 50
+_LEAST_CASES_OF_A_CLASS = 16
 _POINTS_PER_CHUNK = 2**16
 
 
@@ -42,6 +45,8 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         The kinds of image that the bands are cut from.
     n_trees : int
         The size of the forest on interval quantiles; 0 leaves it out.
+    class_weight : "balanced", dict or None
+        "balanced" makes a rare class count as much as a common one.
     random_state : int, RandomState, Generator or None
     """
 
@@ -51,44 +56,87 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         *,
         images: Sequence[str] = tuple(IMAGES),
         n_trees: int = 300,
+        class_weight: Any = None,
         random_state: Any = None,
+        channel_axis: int | None = None,
     ) -> None:
         self.n_bands = n_bands
         self.images = images
         self.n_trees = n_trees
+        self.class_weight = class_weight
         self.random_state = random_state
+        self.channel_axis = channel_axis
 
-    def _fit(self, series: SeriesList, codes: np.ndarray) -> None:
+    def _check_settings(self) -> None:
         check_count("n_bands", self.n_bands)
         check_count("n_trees", self.n_trees, 0)
         if isinstance(self.images, str) or len(self.images) == 0:
             raise ValueError(f"images must be a list such as ['rp', 'rp1']; got {self.images!r}.")
         for image in self.images:
             check_choice("each of images", image, IMAGES)
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        channels, n_classes, n_bands = (self.n_channels_,), len(self.classes_), len(self.bands_)
+        check_count("length_", self.length_, self.shortest_, most=self.n_features_in_)
+        check_bands(self.bands_, self.length_, self.n_channels_)
+        check_array_of("filters_", self.filters_, np.float32, (n_bands, TAPS + 1, pooling.FILTERS))
+        check_array_of("weights_", self.weights_, np.float32, (n_classes, self._n_features))
+        check_array_of("intercepts_", self.intercepts_, float, (n_classes,))
+        check_array_of("blend_", self.blend_, float, (2,), 0)
+        check_array_of("level_", self.level_, float, channels)
+        check_array_of("unit_", self.unit_, float, channels, 1e-323)
+        require_memory(500 * self.n_channels_ * self.length_, "The features of one series")
+        flat = SeriesList.from_array(np.zeros((1, *channels, self.length_)))
+        available = (
+            self._interval_features(self._forms(flat), flat).shape[1] if self.forests_ else 0
+        )
+        check_array_of("tree_columns_", self.tree_columns_, np.int64, (None,), 0, available - 1)
+        for nodes, roots in self.forests_:
+            check_forest(nodes, roots, len(self.tree_columns_), n_classes)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
+        """Train. With `groups`, such as subjects, the probabilities are those for a new group."""
+        series, codes = self._training_cases(X, y)
+        groups = None if groups is None else encode_labels(groups, len(series))[1]
+        cases, weights = weigh(self, series, codes, sample_weight)
+        if cases is not None:
+            series, codes = series.take(cases), codes[cases]
+            groups = None if groups is None else groups[cases]
+        self._fit(series, codes, weights, _calibration_folds(codes, groups))
+        return self
+
+    def _fit(
+        self, series: SeriesList, codes: np.ndarray, weights: Any = None, folds: Any = None
+    ) -> None:
         rng = make_rng(self.random_state)
         self._learn_scales(series)
         self._draw_features(pooling.draw_bias_sample(series, rng), rng)
 
-        n_parts, n_classes = math.ceil(len(series) / CASES_PER_PART), len(self.classes_)
-        n_trees = self.n_trees and max(self.n_trees // n_parts, _LEAST_TREES_PER_PART)
+        parts, n_classes = _parts(codes, rng), len(self.classes_)
+        n_trees = self.n_trees and max(self.n_trees // len(parts), _LEAST_TREES_PER_PART)
         held_out = np.zeros((2, len(series), n_classes))
         self.weights_ = np.zeros((n_classes, self._n_features), np.float32)
         self.intercepts_, self.forests_ = np.zeros(n_classes), []
-        with progress_bar(len(series), "fitting") as bar:
-            for cases in deal_by_class(codes, n_parts, rng):
+        with progress_bar(sum(map(len, parts)), "fitting") as bar:
+            for cases in parts:
                 features, tree_features = self._training_features(series.take(cases))
                 targets = np.eye(n_classes, dtype=np.float32)[codes[cases]]
-                weights, intercepts, held_out[0, cases] = fit_ridge(features, targets)
-                self.weights_ += weights / n_parts
-                self.intercepts_ += intercepts / n_parts
+                own_weights, own_folds = (None if a is None else a[cases] for a in (weights, folds))
+                slopes, intercepts, held_out[0, cases] = fit_ridge(
+                    features, targets, own_weights, own_folds
+                )
+                self.weights_ += slopes / len(parts)
+                self.intercepts_ += intercepts / len(parts)
                 if n_trees:
                     nodes, roots, held_out[1, cases] = grow_forest(
-                        tree_features, codes[cases], n_classes, n_trees, rng
+                        tree_features, codes[cases], n_classes, n_trees, rng, own_folds
                     )
                     self.forests_.append([nodes, roots])
                 del features, tree_features
                 bar.update(len(cases))
-        self.blend_ = fit_blend(held_out, codes)
+        self.blend_, shifts = fit_blend(held_out, codes, weights, folds)
+        self.intercepts_ += shifts / self.blend_[0]
 
     def _learn_scales(self, series: SeriesList) -> None:
         mean, spread = mean_and_spread(series)
@@ -206,3 +254,27 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         coarse = resize(relevance, (plot.size,))
         heat = np.add.outer(coarse, coarse) / 2
         return plot.fit_transform([case])[0], heat, score - float(heat.mean())
+
+
+def _parts(codes: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """Stratified parts. Each has a few cases of every class, or the others would outvote it."""
+    parts = deal_by_class(codes, math.ceil(len(codes) / CASES_PER_PART), rng)
+    counts = np.bincount(codes)
+    least = int(np.clip(CASES_PER_PART // (4 * len(counts)), 1, _LEAST_CASES_OF_A_CLASS))
+    for code in np.flatnonzero(counts < least * len(parts)) if len(parts) > 1 else []:
+        members = np.flatnonzero(codes == code)
+        for index, part in enumerate(parts):
+            others = rng.permutation(np.setdiff1d(members, part))
+            parts[index] = np.append(part, others[: max(0, least - len(members) + len(others))])
+    return parts
+
+
+def _calibration_folds(codes: np.ndarray, groups: np.ndarray | None) -> np.ndarray | None:
+    """Folds of whole groups; None if most classes lie in one, which then cannot be held out."""
+    if groups is None:
+        return None
+    folds = np.unique(groups, return_inverse=True)[1]
+    # Dealing the groups in order of class spreads each class over the folds.
+    by_class = np.argsort(codes[np.unique(folds, return_index=True)[1]], kind="stable")
+    folds = np.argsort(by_class)[folds] % FOLDS
+    return folds if can_be_held_out(codes, folds).mean() > 0.5 else None

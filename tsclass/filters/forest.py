@@ -7,26 +7,34 @@ saved without pickling.
 
 import numpy as np
 
+from tsclass._core.checks import check_array_of
 from tsclass._core.threads import for_chunks
 from tsclass._kernels.compiling import kernel
 
 # A leaf has column -1 and its class in `child`. Other nodes go to `child` or the node after it.
 NODE = np.dtype([("column", np.int32), ("child", np.int32), ("threshold", np.float32)])
 _CANDIDATES = 256
-_FOLDS = 10
+FOLDS = 10
 
 
 def grow_forest(
-    features: np.ndarray, codes: np.ndarray, n_classes: int, n_trees: int, rng: np.random.Generator
+    features: np.ndarray,
+    codes: np.ndarray,
+    n_classes: int,
+    n_trees: int,
+    rng: np.random.Generator,
+    given_folds: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the nodes, each tree's root, and each case's votes from the trees that left it out."""
     shares = rng.random(2**16 + _CANDIDATES, np.float32)
     seeds = rng.integers(2**31, size=n_trees)
-    n_folds = min(_FOLDS, len(codes))
+    n_folds = min(FOLDS, len(codes))
     trees: list[np.ndarray] = [np.empty(0, NODE)] * n_trees
     folds = [rng.permutation(len(codes)) % n_folds for _ in range(0, n_trees, n_folds)]
     left_out = np.array([folds[t // n_folds] == t % n_folds for t in range(n_trees)])
-    left_out &= len(codes) > 1
+    if given_folds is not None:
+        left_out = given_folds == np.resize(np.unique(given_folds), n_trees)[:, None]
+    left_out &= ~left_out.all(axis=1, keepdims=True)
 
     def grow(start: int, stop: int) -> None:
         for tree in range(start, stop):
@@ -42,6 +50,22 @@ def grow_forest(
     return nodes, roots, _vote(nodes, roots, features, left_out, n_classes)
 
 
+def check_forest(nodes: np.ndarray, roots: np.ndarray, n_columns: int, n_classes: int) -> None:
+    """Refuse trees in which a walk from the root could leave the tree or never end."""
+    check_array_of("a forest", nodes, NODE, (None,))
+    check_array_of("a forest's roots", roots, np.int64, (None,), 0, len(nodes) - 1)
+    sizes = np.diff(roots, append=len(nodes))
+    check_array_of("a forest's roots", np.append(sizes, 1 - roots[0]), np.int64, (None,), 1)
+    place, is_leaf = np.arange(len(nodes)) - np.repeat(roots, sizes), nodes["column"] < 0
+    bounds = (
+        np.where(is_leaf, 0, place + 1),
+        np.where(is_leaf, n_classes - 1, np.repeat(sizes, sizes) - 2),
+    )
+    check_array_of("a tree's branch", nodes["child"], np.int32, (None,), *bounds)
+    check_array_of("a tree's column", nodes["column"], np.int32, (None,), -1, n_columns - 1)
+    check_array_of("a tree's threshold", nodes["threshold"], np.float32, (None,))
+
+
 def forest_votes(
     nodes: np.ndarray, roots: np.ndarray, features: np.ndarray, n_classes: int
 ) -> np.ndarray:
@@ -49,7 +73,7 @@ def forest_votes(
     return _vote(nodes, roots, features, np.ones((len(roots), len(features)), bool), n_classes)
 
 
-@kernel(boundscheck=True)  # the nodes may come from a file
+@kernel
 def _vote(
     nodes: np.ndarray, roots: np.ndarray, features: np.ndarray, asked: np.ndarray, n_classes: int
 ) -> np.ndarray:

@@ -4,6 +4,8 @@ scikit-learn's RidgeClassifierCV solves the same problem, but copies the feature
 does not return the leave-one-out scores of the penalty that it chose.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy.linalg import eigh
 from scipy.optimize import minimize
@@ -17,34 +19,53 @@ _BLAS = ThreadpoolController().select(user_api="blas")
 _PENALTIES = np.logspace(-3.5, 1, 10, dtype=np.float32)
 # Where the blend starts, for ridge scores and tree votes, and how firmly small sets stay there.
 _USUAL_BLEND, _FIRMNESS = np.array([6.0, 2.0]), 2.0
+_SHIFT_COST = 0.02
 
 
-def fit_ridge(features: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Return weights, intercepts and leave-one-out scores. `features` is overwritten."""
-    n = len(features)
-    mean, target_mean = features.mean(axis=0), targets.mean(axis=0)
-    features -= mean
+def fit_ridge(
+    features: np.ndarray, targets: np.ndarray, weights: Any = None, folds: Any = None
+) -> tuple[np.ndarray, ...]:
+    """Return slopes, intercepts, and each case's scores with it or its fold left out.
+
+    `features` is overwritten.
+    """
+    n, roots = len(features), np.ones((len(features), 1), np.float32)
+    if weights is None:
+        mean, target_mean = features.mean(axis=0), targets.mean(axis=0)
+        features -= mean
+    else:
+        shares = (weights / weights.sum()).astype(np.float32)
+        mean, target_mean, roots = shares @ features, shares @ targets, np.sqrt(n * shares)[:, None]
+        features -= mean
+        features *= roots
     spread = np.sqrt(np.einsum("ij,ij->j", features, features) / n)
     # The floor keeps features that hardly vary from being blown up.
     factor = 1 / ((spread + 0.02 * np.median(spread) + 1e-5) * np.float32(len(spread) ** 0.5))
     features *= factor
-    # Adding 1 gives the constant vector, which centring left empty, the known eigenvalue n.
-    gram = features @ features.T + 1
+    # This gives the intercept's direction, which centring left empty, the known eigenvalue n.
+    gram = features @ features.T
+    gram += 1 if weights is None else roots * roots.T
     # Its threads meet thousands of times, which on a busy machine takes minutes.
     with _BLAS.limit(limits=1):
         eigenvalues, basis = eigh(gram, overwrite_a=True, driver="evd")
     del gram
-    projected, squared = basis.T @ (targets - target_mean), basis**2
+    projected, squared = basis.T @ ((targets - target_mean) * roots), basis**2
     trials = []
     for penalty in _PENALTIES:
         inverse = 1 / (np.maximum(eigenvalues, 0) + penalty)
         dual = basis @ (projected * inverse[:, None])
-        # The intercept is free, so the constant vector's term is taken out again.
-        diagonal = np.maximum(squared @ inverse - 1 / (n * (n + penalty)), 1e-12)
-        trials.append((dual, dual / diagonal[:, None]))
-    dual, errors = min(trials, key=lambda trial: float(np.square(trial[1]).sum()))
-    weights = (dual.T @ features) * factor
-    return weights, target_mean - linear_scores(mean[None], weights)[0], targets - errors
+        # The intercept is free, so its term is taken out again.
+        diagonal = np.maximum(squared @ inverse - roots[:, 0] ** 2 / (n * (n + penalty)), 1e-12)
+        trials.append((dual, dual / diagonal[:, None], inverse, penalty))
+    dual, errors, inverse, penalty = min(trials, key=lambda trial: float(np.square(trial[1]).sum()))
+    for fold in np.unique(folds) if folds is not None and np.ptp(folds) else []:
+        rows = folds == fold
+        block = (basis[rows] * inverse) @ basis[rows].T - roots[rows] * roots[rows].T / (
+            n * (n + penalty)
+        )
+        errors[rows] = np.linalg.solve(block.astype(float), dual[rows])
+    slopes = (dual.T @ features) * factor
+    return slopes, target_mean - linear_scores(mean[None], slopes)[0], targets - errors / roots
 
 
 @kernel(fastmath=True)
@@ -62,20 +83,42 @@ def linear_scores(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return scores
 
 
-def fit_blend(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Weights for out-of-sample `scores` (2, cases, classes) that make their softmax calibrated."""
-    # A class with one case cannot be recognised once that case is left out.
-    informative = np.bincount(codes)[codes] > 1
-    scores, truth = scores[:, informative], np.eye(scores.shape[2])[codes[informative]]
+def can_be_held_out(codes: np.ndarray, folds: np.ndarray | None) -> np.ndarray:
+    """Whether each case's class is still there to be learned once it, or its fold, is left out."""
+    present = codes if folds is None else np.unique([codes, folds], axis=1)[0]
+    return np.bincount(present)[codes] > 1
 
-    def loss_and_gradient(blend: np.ndarray) -> tuple[float, np.ndarray]:
-        log_proba = log_softmax(np.tensordot(blend, scores, 1), axis=1)
-        drift = (blend - _USUAL_BLEND) / _USUAL_BLEND.sum()
-        gradient = np.einsum("mck,ck->m", scores, np.exp(log_proba) - truth)
+
+def fit_blend(
+    scores: np.ndarray, codes: np.ndarray, weights: Any = None, folds: Any = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Factors for out-of-sample `scores` (2, cases, classes) that make their softmax calibrated.
+
+    With `weights` each class also gets a shift: a fit this close hardly feels them otherwise.
+    """
+    informative, n_classes = can_be_held_out(codes, folds), scores.shape[2]
+    scores, truth = scores[:, informative], np.eye(n_classes)[codes[informative]]
+    counts = 1 if weights is None else weights[informative, None]
+    shifted = np.eye(n_classes)[truth.any(axis=0) & (weights is not None)]
+
+    def loss_and_gradient(unknowns: np.ndarray) -> tuple[float, np.ndarray]:
+        blend, shifts = unknowns[:2], unknowns[2:]
+        log_proba = log_softmax(np.tensordot(blend, scores, 1) + shifts @ shifted, axis=1)
+        drift, errors = (
+            (blend - _USUAL_BLEND) / _USUAL_BLEND.sum(),
+            (np.exp(log_proba) - truth) * counts,
+        )
+        gradient = (
+            np.einsum("mck,ck->m", scores, errors) + 2 * _FIRMNESS * drift / _USUAL_BLEND.sum()
+        )
         return (
-            _FIRMNESS * drift @ drift - np.sum(log_proba * truth),
-            gradient + 2 * _FIRMNESS * drift / _USUAL_BLEND.sum(),
+            _FIRMNESS * drift @ drift
+            + _SHIFT_COST * shifts @ shifts
+            - np.sum(log_proba * truth * counts),
+            np.append(gradient, shifted @ errors.sum(axis=0) + 2 * _SHIFT_COST * shifts),
         )
 
-    bounds = [(0.02 * usual, None) for usual in _USUAL_BLEND]
-    return minimize(loss_and_gradient, _USUAL_BLEND, jac=True, bounds=bounds, method="L-BFGS-B").x
+    start = np.append(_USUAL_BLEND, np.zeros(len(shifted)))
+    bounds = [(0.02 * usual, None) for usual in _USUAL_BLEND] + [(None, None)] * len(shifted)
+    best = minimize(loss_and_gradient, start, jac=True, bounds=bounds, method="L-BFGS-B").x
+    return best[:2], best[2:] @ shifted

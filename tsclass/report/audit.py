@@ -1,55 +1,35 @@
 """The evidence for the errata, derived again from the printed tables and the runs."""
 
 from collections import Counter
+from collections.abc import Iterator
 from statistics import correlation, fmean, pvariance, variance
+from typing import Any
 
 from tsclass.data.archive.catalogue import NAKANO_SETS, find_dataset
 from tsclass.methods import METHODS
 from tsclass.report.comparison import count_wins
-from tsclass.report.document import Block, Bullets, Grid, Heading
 from tsclass.report.published import (
     errata,
     first_paper_columns,
     published_elsewhere,
     published_table,
+    read_rows,
 )
 from tsclass.report.results import Column, Results, mean_over, shared_sets
-from tsclass.report.scopes import qualified
-from tsclass.report.shuffling import shuffling_blocks
-from tsclass.report.significance import difference, show_p
+from tsclass.report.significance import difference, difference_cells, is_better, qualified
 from tsclass.report.verdicts import rounds_to
 
 # Up to this many test cases, at most one three-digit figure in five is a possible k/n.
 _SMALL_TEST_SET = 200
 _PRECISION = 0.001
+# From this many training cases, a batch of a sorted file seldom holds two classes.
+_LARGE_TRAINING_SET = 200
 
 
-def audit_blocks(results: Results) -> list[Block]:
-    return [
-        Heading("Audit of the printed tables", 1),
-        *results.provenance(),
-        "These are slips of the kind that any large table collects. Each figure below is computed "
-        "now, from the tables as printed and from the runs.",
-        *_summary_rows(),
-        *_mislabelled_rows(results),
-        *_tsbf_column(results),
-        *_granularity(),
-        *_categories(),
-        *shuffling_blocks(results),
-    ]
+Rows = Iterator[list[Any]]
 
 
-def errata_grid() -> Grid:
-    rows = [
-        [*(", ".join(names).replace("*", "all") for names in (e.tables, e.rows, e.columns)),
-         e.kind, e.correction, e.evidence]
-        for e in errata()
-    ]  # fmt: skip
-    return Grid(["Tables", "Rows", "Columns", "Kind", "Correction", "Evidence"], rows)
-
-
-def _summary_rows() -> list[Block]:
-    rows = []
+def summary_rows() -> Rows:
     for table in map(published_table, ("table2", "table3", "table4", "homenda_table1")):
         # Table 4 lacks one row, which its summaries count.
         source = published_table("table2") if table.name == "table4" else table
@@ -73,14 +53,11 @@ def _summary_rows() -> list[Block]:
                     )
                 ]
                 agree = f"{len(values) - len(wrong)} of {len(values)}"
-                rows.append([table.name, rule, agree, "; ".join(wrong)])
-    return [
-        Heading("The summary rows"),
-        Grid(["Table", "Derived as", "Agree", "Exceptions"], rows),
-    ]
+                yield [table.name, rule, agree, "; ".join(wrong)]
 
 
-def _mislabelled_rows(results: Results) -> list[Block]:
+def mislabelled_rows(results: Results) -> tuple[int, list[list[str]]]:
+    """How many sets were run, and those whose results are closest to another row's."""
     table2 = published_table("table2")
     exact = [method for method in table2.methods if METHODS[method].deterministic]
     ours = {method: results.column(method) for method in exact}
@@ -104,17 +81,10 @@ def _mislabelled_rows(results: Results) -> list[Block]:
         for dataset in run
         if (row := closest_row(dataset)) != dataset
     ]
-    blocks: list[Block] = [
-        Heading("Mislabelled rows"),
-        f"EUCLID, DTW and LCSS have all been run on {len(run)} sets. For {len(found)} of them, "
-        "the closest three figures in Table 2 stand in another row.",
-    ]
-    if found:
-        blocks.append(Grid(["Data set", "Ours", "Closest printed", "In the row"], found))
-    return blocks + _other_columns(results)
+    return len(run), found
 
 
-def _other_columns(results: Results) -> list[Block]:
+def other_columns(results: Results) -> tuple[list[str], list[list[str]]]:
     """For each group of exchanged rows, whether our runs sit nearer the print as it is or moved."""
     moves = {e.rows[0]: e.correction for e in errata() if e.kind == "moved"}
     groups: list[list[str]] = []
@@ -136,15 +106,10 @@ def _other_columns(results: Results) -> list[Block]:
             else:
                 row.append("not run")
         rows.append(row)
-    return [
-        "The other columns cannot be matched exactly. This is the mean distance of our runs from "
-        "those rows as printed, and with the same move applied. The errata list a move where it "
-        "more than halves the distance.",
-        Grid(["Method", *(", ".join(sorted(group)) for group in groups)], rows),
-    ]
+    return ["Method", *(", ".join(sorted(group)) for group in groups)], rows
 
 
-def _tsbf_column(results: Results) -> list[Block]:
+def tsbf_column(results: Results) -> dict[str, Any]:
     table = published_table("table2")
     printed, theirs = table.column("tsbf"), published_elsewhere()["tsbf"]
     others = {f"Printed {METHODS[m].title}": table.column(m) for m in table.methods if m != "tsbf"}
@@ -154,24 +119,9 @@ def _tsbf_column(results: Results) -> list[Block]:
         for title, column in others.items()
     ]
     pairs = zip(sorted(printed.values()), sorted(theirs.values()), strict=True)
-    notes = [
-        "With both columns sorted, the printed TSBF lies on average "
-        f"{fmean(abs(a - b) for a, b in pairs):.3f} from that of Bagnall et al."
-    ]
     unswapped = [name for name in NAKANO_SETS if not find_dataset(name).swapped]
-    if gap := difference(table.column("rp1-resnet", corrected=False), theirs, unswapped):
-        notes.append(
-            f"Against their TSBF, on the {gap.sets} sets with equal splits, the printed RP1 + "
-            f"ResNet has {gap.wins} wins, {gap.ties} ties and {gap.losses} losses "
-            f"(Wilcoxon p: {show_p(gap.p)})."
-        )
-    return [
-        Heading("The TSBF column"),
-        "Any classifier's accuracies rise and fall with the difficulty of the sets. The printed "
-        "TSBF's do not. Pearson correlations:",
-        Grid(["Column", "Sets", "With the printed TSBF", "With that of Bagnall et al."], rows),
-        Bullets(notes),
-    ]
+    gap = difference(table.column("rp1-resnet", corrected=False), theirs, unswapped)
+    return {"rows": rows, "distance": fmean(abs(a - b) for a, b in pairs), "gap": gap}
 
 
 def _correlation(a: Column, b: Column) -> str:
@@ -182,7 +132,7 @@ def _correlation(a: Column, b: Column) -> str:
     )
 
 
-def _granularity() -> list[Block]:
+def granularity() -> dict[str, Any]:
     sizes = {name: find_dataset(name).n_test for name in NAKANO_SETS}
     small = {name: n for name, n in sizes.items() if n <= _SMALL_TEST_SET}
     rows = []
@@ -192,17 +142,10 @@ def _granularity() -> list[Block]:
             for name, n in small.items()
         )
         rows.append([METHODS[method].title, f"{possible} of {len(small)}"])
-    return [
-        Heading("Single runs or averages"),
-        f"One run on n test cases scores k/n. On the {len(small)} sets with at most "
-        f"{_SMALL_TEST_SET} test cases, a figure drawn at random would be such a fraction about "
-        f"{sum(small.values()) * _PRECISION:.0f} times. A column that always is one holds single "
-        "runs, or the best of several, and not the mean of a 10-fold cross validation.",
-        Grid(["Method", "Cells that are a possible k/n"], rows),
-    ]
+    return {"rows": rows, "sets": len(small), "by_chance": sum(small.values()) * _PRECISION}
 
 
-def _categories() -> list[Block]:
+def categories() -> dict[str, Any]:
     table2, table5, rows = published_table("table2"), published_table("table5"), []
     for title, field in (("Section 4.1", "category_in_text"), ("Inferred", "category_in_table5")):
         category = {name: getattr(find_dataset(name), field) for name in NAKANO_SETS}
@@ -221,8 +164,53 @@ def _categories() -> list[Block]:
         for info in infos
         if info.category_in_text != info.category_in_table5
     ]
-    return [
-        Heading("Table 5's categories"),
-        f"The inferred grouping has {' and '.join(moved)}.",
-        Grid(["Grouping", "Sets", "Cells within 0.001 of the mean from Table 2"], rows),
+    return {"rows": rows, "moved": moved}
+
+
+def sorted_by_class() -> dict[str, bool]:
+    """Whether a training file's label changes less than half as often as a shuffled file's."""
+    answers = {}
+    for name, changes in read_rows("train_order")[1:]:
+        info = find_dataset(name)
+        repeats = sum(count * (count - 1) for count in info.train_counts) / info.n_train
+        answers[name] = int(changes) < (info.n_train - 1 - repeats) / 2
+    return answers
+
+
+def shuffling(results: Results) -> dict[str, Any]:
+    """The test of a guess: that the first paper's FCN was trained on unshuffled batches."""
+    is_sorted, paper = sorted_by_class(), first_paper_columns()
+    large = [name for name in is_sorted if find_dataset(name).n_train >= _LARGE_TRAINING_SET]
+    shuffled, unshuffled = (
+        results.changed({"shuffle": shuffle}).column("rp1-fcn") for shuffle in (True, False)
+    )
+    comparisons = (
+        ("Printed: ResNet minus FCN", paper["rp1-resnet"], paper["rp1-fcn"]),
+        ("Ours: ResNet minus FCN", results.column("rp1-resnet"), shuffled),
+        ("Our FCN: shuffled minus unshuffled", shuffled, unshuffled),
+    )
+    groups = {
+        "large, sorted": [name for name in large if is_sorted[name]],
+        "large, mixed": [name for name in large if not is_sorted[name]],
+        "small, sorted": [name for name in is_sorted if is_sorted[name] and name not in large],
+        "small, mixed": [name for name in is_sorted if not is_sorted[name] and name not in large],
+    }
+    rows = [
+        [title, f"{group}: {len(shared_sets(a, b, among=among))} of {len(among)}",
+         *difference_cells(difference(a, b, among))]
+        for title, a, b in comparisons
+        for group, among in groups.items()
+    ]  # fmt: skip
+    suspects = groups["large, sorted"]
+    verdict = qualified(
+        is_better(difference(shuffled, unshuffled, suspects)),
+        len(shared_sets(shuffled, unshuffled, among=suspects)),
+        len(suspects),
+        fewest=6,  # the fewest on which the test can give p under 0.05
+    )
+    columns = shuffled, unshuffled, paper["rp1-fcn"]
+    lines = [
+        [name, "yes" if is_sorted.get(name) else "no", *(f"{c[name]:.3f}" for c in columns)]
+        for name in shared_sets(shuffled, unshuffled)
     ]
+    return {"rows": rows, "verdict": verdict, "sets": lines}

@@ -1,13 +1,18 @@
-"""docs/reproduction.md: a verdict on each claim of Nakano and Chakraborty, section 5."""
+"""The rows of reproduction.md: a verdict on each claim of Nakano and Chakraborty, section 5."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
-from tsclass.data.archive.catalogue import NAKANO_SETS, PILOT_SETS, UNRECORDED_SETS, find_dataset
+from tsclass.data.archive.catalogue import (
+    HOMENDA_SETS,
+    NAKANO_SETS,
+    RECORDED_SETS,
+    SCOPES,
+    find_dataset,
+)
 from tsclass.methods import METHODS
 from tsclass.report.comparison import Comparison
-from tsclass.report.document import Block, Bullets, Grid, Heading
-from tsclass.report.extension import extension_blocks
 from tsclass.report.published import (
     category_of,
     errata,
@@ -16,83 +21,43 @@ from tsclass.report.published import (
     published_table,
 )
 from tsclass.report.results import Column, Results, category_means, mean_over, shared_sets
-from tsclass.report.scopes import FEWEST_SETS, SCOPES, is_better, is_no_better, qualified
-from tsclass.report.second_paper import second_paper_blocks
 from tsclass.report.significance import (
     ALPHA,
-    DIFFERENCE_HEADER,
     Difference,
     difference,
     difference_cells,
+    is_better,
+    is_no_better,
+    qualified,
     ranking,
     show_p,
 )
 from tsclass.report.verdicts import FEWEST_SETS_FOR_SPREAD, Verdict, measure_spread
 
 PROPOSED = "rp1-resnet"
+EXTENSION = "rp-filters"
+PEERS = {
+    "hivecote2": "HIVE-COTE 2",
+    "multirocket_hydra": "MultiRocket-Hydra",
+    "minirocket": "MiniRocket",
+    "inceptiontime": "InceptionTime",
+    "resnet_1d": "ResNet of Fawaz et al.",
+}
 _FEWEST_IN_CATEGORY = 5
 
+Rows = Iterator[list[Any]]
 _Rule = Callable[[Difference | None], str]
 _PAIRS: tuple[tuple[str, str, str, _Rule], ...] = (
     ("RP1 beats RP, with FCN", "rp1-fcn", "rp-fcn", is_better),
+    ("RP1 beats RP, with ResNet", PROPOSED, "rp-resnet", is_better),
     ("RP2 does not beat RP, with FCN", "rp2-fcn", "rp-fcn", is_no_better),
+    ("RP2 does not beat RP, with ResNet", "rp2-resnet", "rp-resnet", is_no_better),
     ("ResNet beats FCN, on RP1", PROPOSED, "rp1-fcn", is_better),
     ("2-D beats 1-D, with FCN", "rp1-fcn", "fcn-1d", is_better),
     ("2-D beats 1-D, with ResNet", PROPOSED, "resnet-1d", is_better),
     ("RP1 + ResNet beats TSBF", PROPOSED, "tsbf", is_better),
 )
-# The paper prints no column for the other side of these, and we record it on the pilot sets only.
-_PILOT_PAIRS: tuple[tuple[str, str, str, _Rule], ...] = (
-    ("RP1 beats RP, with ResNet", PROPOSED, "rp-resnet", is_better),
-    ("RP2 does not beat RP, with ResNet", "rp2-resnet", "rp-resnet", is_no_better),
-)
-
-
-def claims_blocks(results: Results) -> list[Block]:
-    return [
-        Heading("What reproduces", 1),
-        *results.provenance(),
-        *_how_to_read(results),
-        Heading("Nakano and Chakraborty (2019)"),
-        *_pairs(results),
-        *_first_rank(results),
-        *_categories(results),
-        *_column_means(results),
-        *_exact_baselines(results),
-        *second_paper_blocks(results),
-        *extension_blocks(results),
-        *_seed_spread(results),
-    ]
-
-
-def _how_to_read(results: Results) -> list[Block]:
-    sizes = {name: len(sets) for name, sets in SCOPES.items()}
-    items = [
-        f"The networks' open settings were chosen on {sizes['development']} development sets. The "
-        f"other {sizes['other']} had no part in them, except that training losses on two revealed "
-        "the FCN's need of a warm-up (docs/readings.md). "
-        f"{' and '.join(UNRECORDED_SETS)}, of which we have "
-        f"no copy, are left out of the claims, so all means {sizes['all']}.",
-        "A difference is the mean over data sets, with its 95% t interval. p is from the two-sided "
-        "Wilcoxon signed-rank test, not adjusted for the number of claims. Accuracies within "
-        "0.0005 tie.",
-        f"At p under {ALPHA}, a claim that one method is better either holds or is reversed; "
-        "otherwise it is not shown. A claim of no gain is contradicted by a significant gain, and "
-        "is otherwise consistent.",
-        f"Under {FEWEST_SETS} sets there is no verdict. One marked so far rests on a part of its "
-        "sets, which is no random sample, and may change.",
-    ]
-    if results.is_recorded:
-        items += [
-            "The recorded runs used copies of the UCR and UEA sets gathered from public "
-            "repositories and packages, not the archives' own zips. About half were converted from "
-            "the current edition. The test splits of uWaveGestureLibrary_X, _Y and _Z, and all of "
-            "UWaveGestureLibraryAll, were rebuilt from the raw recordings. The deterministic "
-            "baselines below are the check on these copies. Credit for the data belongs to the "
-            "archives and their donors.",
-            "`tsclass reproduce claims --recorded --out docs` writes docs/reproduction.md.",
-        ]
-    return [Bullets(items)]
+_UNSWAPPED = [name for name in RECORDED_SETS if not find_dataset(name).swapped]
 
 
 def _is_unusable(method: str) -> bool:
@@ -105,38 +70,33 @@ def _pair_row(a: Column, b: Column, rule: _Rule, scope: str, among: Sequence[str
     return [f"{scope}: {sets} of {len(among)}", verdict, *difference_cells(gap)]
 
 
-def _pairs(results: Results) -> list[Block]:
-    paper, rows = first_paper_columns(), []
+def pairs(results: Results) -> Rows:
+    paper = first_paper_columns()
     for claim, first, second, rule in _PAIRS:
         a, b = results.column(first), results.column(second)
         for scope, among in SCOPES.items():
-            printed = difference(paper[first], paper[second], shared_sets(a, b, among=among))
-            is_usable = not (printed and _is_unusable(second))
-            rows.append(
-                [
-                    claim if scope == "all" else "",
-                    *_pair_row(a, b, rule, scope, among),
-                    (f"{printed.mean:+z.3f}" if printed else "") if is_usable else "unusable",
-                ]
-            )
-    unswapped = [name for name in SCOPES["all"] if not find_dataset(name).swapped]
-    others = (results.column(PROPOSED), published_elsewhere()["tsbf"], is_better)
+            sets = shared_sets(a, b, among=among)
+            gap = difference(paper.get(first, {}), paper.get(second, {}), sets)
+            printed = "" if not gap else "unusable" if _is_unusable(second) else f"{gap.mean:+z.3f}"
+            yield [claim if scope == "all" else "", *_pair_row(a, b, rule, scope, among), printed]
+    others = results.column(PROPOSED), published_elsewhere()["tsbf"], is_better
     claim = "RP1 + ResNet beats the TSBF of Bagnall et al. (2017)"
-    rows.append([claim, *_pair_row(*others, "equal splits", unswapped), ""])
-    for claim, first, second, rule in _PILOT_PAIRS:
-        pair = results.column(first), results.column(second)
-        rows.append([claim, *_pair_row(*pair, rule, "pilot", PILOT_SETS), ""])
-    return [
-        Heading("One method against another", 3),
-        "Both sides are our runs, unless the claim names a source. The last column is the "
-        "difference in the paper's tables on the same sets.",
-        Grid(["Claim", "Sets", "Verdict", *DIFFERENCE_HEADER, "Paper"], rows),
-    ]
+    yield [claim, *_pair_row(*others, "equal splits", _UNSWAPPED), ""]
 
 
-def _first_rank(results: Results) -> list[Block]:
+def other_images(results: Results) -> Rows:
+    ours = results.column(PROPOSED)
+    for method in ("gasf-resnet", "gadf-resnet", "mtf-resnet"):
+        theirs = results.column(method)
+        for scope, among in SCOPES.items():
+            sets = shared_sets(ours, theirs, among=among)
+            means = (f"{mean_over(column, sets):.3f}" if sets else "" for column in (ours, theirs))
+            claim = f"RP1 beats {METHODS[method].title.split()[0]}" * (scope == "all")
+            yield [claim, *_pair_row(ours, theirs, is_better, scope, among), *means]
+
+
+def first_rank(results: Results) -> Rows:
     columns = {method: results.column(method) for method in published_table("table2").methods}
-    rows = []
     for scope, among in SCOPES.items():
         sets = len(shared_sets(*columns.values(), among=among))
         verdict, cells = "", [""] * 5
@@ -155,30 +115,12 @@ def _first_rank(results: Results) -> list[Block]:
                 show_p(order.p),
                 ", ".join(METHODS[method].title for method in level) or "none",
             ]
-        rows.append(
-            [f"{scope}: {sets} of {len(among)}", qualified(verdict, sets, len(among)), *cells]
-        )
-    return [
-        Heading("RP1 + ResNet ranks first", 3),
-        "Mean ranks among Table 2's nine methods, on the sets where all nine have been run. The "
-        "paper finds a significant margin over all but RP1 + FCN.",
-        Grid(
-            [
-                "Sets",
-                "Verdict",
-                "Its rank",
-                "Best other",
-                "Nemenyi p",
-                "Friedman p",
-                "No margin over",
-            ],
-            rows,
-        ),
-    ]
+        yield [f"{scope}: {sets} of {len(among)}", qualified(verdict, sets, len(among)), *cells]
 
 
-def _category_rows(results: Results, methods: Sequence[str]) -> Iterable[list[str]]:
+def categories(results: Results, prefix: str = "") -> Rows:
     table = published_table("table5")
+    methods = [method for method in table.methods if method.startswith(prefix)]
     columns = {method: results.column(method) for method in methods}
     for category in table.rows:
         among = [name for name in SCOPES["all"] if category_of(name) == category]
@@ -195,22 +137,7 @@ def _category_rows(results: Results, methods: Sequence[str]) -> Iterable[list[st
         yield [category, METHODS[claimed].title, f"{len(sets)} of {len(among)}", verdict, *cells]
 
 
-def _categories(results: Results) -> list[Block]:
-    methods = published_table("table5").methods
-    header = ["Category", "Paper's best", "Sets", "Verdict", "Our best other", *DIFFERENCE_HEADER]
-    return [
-        Heading("The best method in each category", 3),
-        "These claims are about means, so one holds if the paper's best method has our highest "
-        f"mean, whatever p is. A verdict needs {_FEWEST_IN_CATEGORY} sets; the categories are too "
-        "small to give the development sets apart. Among Table 5's nine methods:",
-        Grid(header, list(_category_rows(results, methods))),
-        "Among the four methods on recurrence plots, as in Figure 5:",
-        Grid(header, list(_category_rows(results, [m for m in methods if m.startswith("rp")]))),
-    ]
-
-
-def _column_means(results: Results) -> list[Block]:
-    rows = []
+def column_means(results: Results) -> Rows:
     for method, paper in first_paper_columns().items():
         ours, is_usable = results.column(method), not _is_unusable(method)
         row = [METHODS[method].title, results.seed_range(method, ours)]
@@ -223,31 +150,18 @@ def _column_means(results: Results) -> list[Block]:
             row.append(f"{mean_over(ours, sets):.3f} ({printed}), {len(sets)}")
         is_tested = is_usable and not METHODS[method].deterministic
         gap = difference(ours, paper, SCOPES["all"]) if is_tested else None
-        rows.append(row + difference_cells(gap))
-    return [
-        Heading("Column means against the printed ones", 3),
-        "Each cell gives our mean, the paper's on the same sets, and the number of sets. The "
-        "difference is ours minus the paper's, on all sets that were run. The printed TSBF column "
-        "does not seem to belong to its rows; `tsclass reproduce audit` gives the evidence.",
-        Grid(["Method", "Seeds", *map(str.capitalize, SCOPES), *DIFFERENCE_HEADER], rows),
-        *_tsbf_against_bake_off(results),
-    ]
+        yield row + difference_cells(gap)
 
 
-def _tsbf_against_bake_off(results: Results) -> list[Block]:
-    ours, theirs = results.column("tsbf"), published_elsewhere()["tsbf"]
-    sets = [name for name in ours if not find_dataset(name).swapped]
-    if not sets:
-        return []
-    return [
-        f"On the {len(sets)} sets with equal splits, our TSBF averages {mean_over(ours, sets):.3f} "
-        f"and that of Bagnall et al. (2017) {mean_over(theirs, sets):.3f}."
-    ]
+def tsbf_means(results: Results) -> tuple[int, float, float] | None:
+    """On the sets with equal splits: their number, our mean and the bake-off's."""
+    ours, theirs = results.column("tsbf", _UNSWAPPED), published_elsewhere()["tsbf"]
+    return (len(ours), mean_over(ours, ours), mean_over(theirs, ours)) if ours else None
 
 
-def _exact_baselines(results: Results) -> list[Block]:
+def exact_baselines(results: Results) -> Rows:
     methods = [m for m in published_table("table2").methods if METHODS[m].deterministic]
-    comparison, rows = Comparison("table2", results, methods=methods), []
+    comparison = Comparison("table2", results, methods=methods)
     for method in methods:
         cells = {dataset: comparison.cells[dataset, method] for dataset in NAKANO_SETS}
         tally = Counter(cell.verdict for cell in cells.values())
@@ -257,29 +171,45 @@ def _exact_baselines(results: Results) -> list[Block]:
             if cell.verdict in (Verdict.ABOVE, Verdict.BELOW)
         ]
         counts = len(comparison.ours[method]), tally[Verdict.EQUAL], tally[Verdict.ERRATUM]
-        rows.append([METHODS[method].title, *map(str, counts), "; ".join(differing) or "none"])
+        yield [METHODS[method].title, *counts, "; ".join(differing) or "none"]
+
+
+def _against(ours: Column, theirs: Column, among: Sequence[str], scope: str) -> list[str]:
+    sets = shared_sets(ours, among=among)
+    means = (f"{mean_over(column, sets):.3f}" if sets else "" for column in (ours, theirs))
     return [
-        Heading("The deterministic baselines, cell by cell", 3),
-        Grid(["Method", "Sets run", "Equal", "Equal after erratum", "Different (paper)"], rows),
+        f"{scope}: {len(sets)} of {len(among)}",
+        *means,
+        *difference_cells(difference(ours, theirs, sets)),
     ]
 
 
-def _seed_spread(results: Results) -> list[Block]:
-    rows = []
+def extension_against_peers(results: Results) -> Rows:
+    ours = results.column(EXTENSION, RECORDED_SETS, "current")
+    for peer, title in PEERS.items():
+        for scope, among in SCOPES.items():
+            yield [
+                title * (scope == "all"),
+                *_against(ours, published_elsewhere()[peer], among, scope),
+            ]
+
+
+def extension_against_papers(results: Results) -> Rows:
+    second = published_table("homenda_table1")
+    for table, method, among in (
+        (published_table("table2"), PROPOSED, RECORDED_SETS),
+        *((second, method, HOMENDA_SETS) for method in second.methods),
+    ):
+        sides = results.column(EXTENSION, among, table.edition), table.column(method)
+        yield [
+            f"{METHODS[method].title}, as printed",
+            *_against(*sides, among, f"{table.edition} splits"),
+        ]
+
+
+def seed_spread(results: Results) -> Rows:
     for method in (*first_paper_columns(), *published_table("homenda_table1").methods):
         if not METHODS[method].deterministic:
             spread, sets = measure_spread(results, method)
-            is_measured = sets >= FEWEST_SETS_FOR_SPREAD
-            rows.append(
-                [
-                    METHODS[method].title,
-                    str(sets),
-                    f"{spread:.2f}" if is_measured else "not measured",
-                ]
-            )
-    return [
-        Heading("Spread over seeds"),
-        "The k of the noise rule in docs/tables.md: the standard deviation over seeds, in units of "
-        "the test set's standard error.",
-        Grid(["Method", "Sets with several seeds", "k"], rows),
-    ]
+            shown = f"{spread:.2f}" if sets >= FEWEST_SETS_FOR_SPREAD else "not measured"
+            yield [METHODS[method].title, sets, shown]

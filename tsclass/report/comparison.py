@@ -76,6 +76,10 @@ class Comparison:
         """The deterministic cells that differ from the paper where no erratum covers them."""
         return [key for key, cell in self.dataset_cells.items() if cell.is_mismatch]
 
+    def other_data(self) -> list[str]:
+        """The sets whose values are not the archive's."""
+        return sorted({run.dataset for run in self.results.used() if run.is_other_data})
+
     def comparable(self, method: str) -> Column:
         """Our column, without the sets whose split is not the paper's."""
         column = self.ours.get(method, {})
@@ -109,6 +113,7 @@ class Comparison:
             self.edition == self.table.edition,
         )
         is_other_split = not is_papers_edition and find_dataset(dataset).swapped
+        is_other_split |= runs[0].is_other_data
         noise = 0.0
         if paper.has("unusable") or is_other_split:
             verdict = Verdict.UNUSABLE

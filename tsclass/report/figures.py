@@ -3,27 +3,29 @@
 import io
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scikit_posthocs import critical_difference_diagram
 
+from tsclass._core.atomic import write_atomically
+from tsclass._core.output import as_csv, count, write_text
 from tsclass.data.archive.catalogue import HOMENDA_SETS, NAKANO_SETS, RECORDED_SETS
 from tsclass.methods import METHODS
-from tsclass.report.document import count
-from tsclass.report.extension import EXTENSION, PEERS
+from tsclass.report.claims import EXTENSION, PEERS
 from tsclass.report.published import (
     first_paper_columns,
     published_elsewhere,
     published_table,
 )
 from tsclass.report.results import Column, Results, category_means, mean_over, shared_sets
-from tsclass.report.scopes import FEWEST_SETS
-from tsclass.report.significance import ALPHA, Ranking, ranking, show_p
-from tsclass.report.tables import as_csv
+from tsclass.report.significance import ALPHA, FEWEST_SETS, Ranking, ranking, show_p
 
 _COLORS = ("#9ecae1", "#4292c6", "#fdae6b", "#d94801")
 _BARS_MEAN = f"A bar joins methods that Nemenyi's test does not tell apart at {ALPHA}."
@@ -38,10 +40,24 @@ class Drawing:
     figure: Figure
     p_values: str = ""
 
+    @cached_property
     def png(self) -> bytes:
         file = io.BytesIO()
         self.figure.savefig(file, format="png", dpi=110, metadata={"Software": None})
         return file.getvalue()
+
+    def write(self, folder: Path) -> None:
+        """As PNG and PDF, with any p-values beside them."""
+        with write_atomically(folder / f"{self.name}.png") as file:
+            file.write(self.png)
+        self.figure.set_layout_engine("none")  # the PNG's layout serves
+        with (
+            write_atomically(folder / f"{self.name}.pdf") as file,
+            rc_context({"pdf.fonttype": 42}),
+        ):
+            self.figure.savefig(file, format="pdf", metadata={"CreationDate": None})
+        if self.p_values:
+            write_text(folder / f"{self.name}_p_values.csv", self.p_values)
 
 
 def result_drawings(results: Results) -> Iterator[Drawing]:
@@ -114,12 +130,15 @@ def _critical_difference(results: Results, *, by_category: bool) -> Drawing | No
 
 def rank_drawing(name: str, caption: str, rankings: Mapping[str, Ranking]) -> Drawing:
     """A critical difference diagram for each ranking, one above the other."""
-    figure = Figure(figsize=(9, 3 * len(rankings)), layout="constrained")
+    figure = Figure(
+        figsize=(9, sum(max(3, 0.3 * len(r.ranks)) for r in rankings.values())),
+        layout="constrained",
+    )
     rows: list[list[str]] = []
     for axes, (title, order) in zip(_rows(figure, len(rankings)), rankings.items(), strict=True):
         critical_difference_diagram(
             order.ranks,
-            pd.DataFrame(order.pairwise_p),
+            _least_p_between(order),
             alpha=ALPHA,
             ax=axes,
             label_fmt_left="{label} ({rank:.2f}) ",
@@ -132,11 +151,11 @@ def rank_drawing(name: str, caption: str, rankings: Mapping[str, Ranking]) -> Dr
         )
         axes.set_xlim(0.5, len(order.ranks) + 0.5)
         axes.set_xticks(range(1, len(order.ranks) + 1))
+        critical = (
+            order.critical_difference and f"; critical difference {order.critical_difference:.2f}"
+        )
         axes.set_title(
-            f"{title}\nFriedman p: {show_p(order.p)}; "
-            f"critical difference {order.critical_difference:.2f}",
-            fontsize=11,
-            pad=22,
+            f"{title}\nFriedman p: {show_p(order.p)}{critical or ''}", fontsize=11, pad=22
         )
         methods = sorted(order.ranks)
         rows = rows or [["panel", "method", "mean_rank", *methods]]
@@ -144,6 +163,17 @@ def rank_drawing(name: str, caption: str, rankings: Mapping[str, Ranking]) -> Dr
             p_values = (f"{order.pairwise_p[method][other]:.4f}" for other in methods)
             rows.append([title, method, f"{rank:.3f}", *p_values])
     return Drawing(name, caption, figure, as_csv(rows))
+
+
+def _least_p_between(order: Ranking) -> pd.DataFrame:
+    """A bar passes over every method between its ends, so no two of those may differ."""
+    methods = list(order.ranks)
+    p = pd.DataFrame(order.pairwise_p).loc[methods, methods].to_numpy()
+    least = [
+        [p[min(i, j) : max(i, j) + 1, min(i, j) : max(i, j) + 1].min() for j in range(len(p))]
+        for i in range(len(p))
+    ]
+    return pd.DataFrame(least, methods, methods)
 
 
 def _against_published(results: Results) -> Drawing | None:

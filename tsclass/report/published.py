@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 
 from tsclass._core.resources import PAPER_TABLES
 from tsclass.data.archive.catalogue import NAKANO_SETS, find_dataset
@@ -11,8 +12,8 @@ from tsclass.methods import METHODS
 
 TITLES = {
     "table2": "Table 2: accuracy of nine methods",
-    "table3": "Table 3: 2-D against 1-D networks",
-    "table4": "Table 4: RP1 + ResNet against TSBF",
+    "table3": "Table 3: accuracy of 2-D against 1-D networks",
+    "table4": "Table 4: accuracy of RP1 + ResNet against TSBF",
     "table5": "Table 5: mean accuracy by category",
     "homenda_table1": "Table 1 of Homenda et al.: accuracy in per cent",
 }
@@ -122,6 +123,11 @@ def published_elsewhere() -> dict[str, dict[str, float]]:
     """Other authors' accuracies on the current splits, by classifier and data set."""
     header, *rows = read_rows("published_elsewhere")
     return {name: {row[0]: float(row[i]) for row in rows} for i, name in enumerate(header) if i}
+
+
+def published_resamples() -> dict[str, Path]:
+    """A file of accuracies on the 30 resamples, for each classifier that has one."""
+    return {path.stem: path for path in sorted((PAPER_TABLES / "resamples").glob("*.csv"))}
 
 
 @cache

@@ -36,6 +36,9 @@ class Results:
     def is_recorded(self) -> bool:
         return self.folder == RECORDED
 
+    def changed(self, changes: Mapping[str, Any]) -> "Results":
+        return Results(self.folder, {**self.changes, **changes}, self.seeds)
+
     def runs(self, method: str, dataset: str, edition: str = "2015") -> list[Record]:
         key = method, dataset, edition
         if key not in self._runs:
@@ -60,12 +63,16 @@ class Results:
         """Every record that has been asked for so far."""
         return [record for runs in self._runs.values() for record in runs]
 
-    def departures(self, methods: Iterable[str] = METHODS) -> list[str]:
-        """Those of `changes` that alter one of `methods`, as "name=value"."""
+    def departures(self, methods: Iterable[str] = METHODS, of_paper: bool = True) -> list[str]:
+        """Those of `changes` that alter one of `methods`, as "name=value".
+
+        They depart either from the paper, or only from how we compute the same thing.
+        """
         methods = list(methods)
         return [
             f"{name.replace('__', ' ')}={value}"
             for name, value in self.changes.items()
+            if (name not in ("engine", "precision")) == of_paper
             if any(settings_for(m, {name: value}) != settings_for(m) for m in methods)
         ]
 
@@ -76,6 +83,8 @@ class Results:
             notes.append("From the recorded runs that come with tsclass; nothing was trained now.")
         if departures := self.departures(methods):
             notes.append(f"NOT THE PAPER'S SETTINGS: {', '.join(departures)}.")
+        if arithmetic := self.departures(methods, of_paper=False):
+            notes.append(f"Computed with {', '.join(arithmetic)}.")
         return notes
 
 

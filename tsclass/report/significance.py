@@ -1,6 +1,6 @@
 """Tests over data sets, after Demsar (2006): Wilcoxon for a pair, Friedman and Nemenyi for many."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy import stats
 from tsclass.report.results import Column, shared_sets
 
 ALPHA = 0.05
+FEWEST_SETS = 10
 # Others' accuracies come with three or four decimals, so closer than this is a tie.
 _DECIMALS = 3
 # Up to here `wilcoxon` tries every choice of signs too, but one at a time.
@@ -43,7 +44,7 @@ class Ranking:
     sets: int
     ranks: dict[str, float]
     p: float
-    critical_difference: float
+    critical_difference: float | None
     pairwise_p: dict[str, dict[str, float]]
 
 
@@ -71,25 +72,56 @@ def difference(a: Column, b: Column, among: Iterable[str] | None = None) -> Diff
 
 
 def ranking(columns: Mapping[str, Column], among: Iterable[str] | None = None) -> Ranking | None:
-    """Rank three or more columns on the sets that all have. None under two sets.
+    """Rank two or more columns on the sets that all have. None under two sets."""
+    from scikit_posthocs import posthoc_nemenyi_friedman
 
-    Nemenyi's p falls as the gap in mean rank grows. So a bar of a critical difference diagram
-    never spans a method that differs from one of the bar's ends.
-    """
     sets = shared_sets(*columns.values(), among=among)
     n, k = len(sets), len(columns)
-    if n < 2 or k < 3:
+    if n < 2 or k < 2:
         return None
     scores = np.round([[column[name] for name in sets] for column in columns.values()], _DECIMALS)
     means = stats.rankdata(-scores, axis=0).mean(axis=1).tolist()
     ranks = dict(sorted(zip(columns, means, strict=True), key=lambda item: item[1]))
-    p = stats.friedmanchisquare(*scores).pvalue if np.ptp(scores, axis=0).any() else 1.0
-    unit = np.sqrt(k * (k + 1) / (12 * n))
-    spread = stats.studentized_range(k, np.inf)
-    pairwise = {
-        a: {b: float(spread.sf(abs(ranks[a] - ranks[b]) / unit)) for b in ranks} for a in ranks
-    }
-    return Ranking(n, ranks, float(p), float(spread.ppf(1 - ALPHA) * unit), pairwise)
+    nemenyi = (
+        posthoc_nemenyi_friedman(scores.T).set_axis(list(columns)).set_axis(list(columns), axis=1)
+    )
+    p = nemenyi.iat[0, 1]  # of two columns, which Friedman's test does not take
+    if k > 2:
+        p = stats.friedmanchisquare(*scores).pvalue if np.ptp(scores, axis=0).any() else 1.0
+    critical = stats.studentized_range.ppf(1 - ALPHA, k, np.inf) * np.sqrt(k * (k + 1) / (12 * n))
+    return Ranking(
+        n, ranks, float(p), float(critical), nemenyi.loc[list(ranks), list(ranks)].to_dict()
+    )
+
+
+def holm(p_values: Sequence[float]) -> np.ndarray:
+    """Holm's step-down correction.
+
+    >>> holm([0.01, 0.04, 0.03]).round(2).tolist()
+    [0.03, 0.06, 0.06]
+    """
+    from statsmodels.stats.multitest import multipletests
+
+    return multipletests(p_values, method="holm")[1] if len(p_values) else np.empty(0)
+
+
+def qualified(verdict: str, sets: int, wanted: int, fewest: int = FEWEST_SETS) -> str:
+    """No verdict on a handful of sets, and only a provisional one on a part of them."""
+    if sets < min(fewest, wanted):
+        return "too few sets" if sets else "not run"
+    return verdict if sets >= wanted else f"so far: {verdict}"
+
+
+def is_better(gap: Difference | None) -> str:
+    """The verdict on "the first is better than the second"."""
+    if gap is None or not gap.is_significant:
+        return "not shown"
+    return "holds" if gap.is_ahead else "reversed"
+
+
+def is_no_better(gap: Difference | None) -> str:
+    """The verdict on "the first is no better than the second"."""
+    return "contradicted" if is_better(gap) == "holds" else "consistent"
 
 
 def show_p(p: float) -> str:

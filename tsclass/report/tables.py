@@ -1,25 +1,17 @@
 """A comparison as a readable document, and as the four files of `tsclass reproduce TABLE`."""
 
-import csv
-import io
+import textwrap
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
+from tsclass._core.output import as_csv, write_text
 from tsclass.methods import METHODS
 from tsclass.report.comparison import ComparedCell, Comparison
-from tsclass.report.document import (
-    Block,
-    Bullets,
-    Entry,
-    Grid,
-    Heading,
-    to_latex,
-    to_markdown,
-    write_text,
-)
 from tsclass.report.published import TITLES, PublishedTable, published_table
 from tsclass.report.results import Results, mean_over
+from tsclass.report.text import Markdown, latex_table, latex_text, markdown_table, plain_table
 from tsclass.report.verdicts import Verdict
 
 # The second paper's methods as the recovered settings have them, where those contradict its text.
@@ -39,36 +31,114 @@ def default_methods(name: str, results: Results, edition: str | None = None) -> 
     return [*table.methods, *(m for m in readings if results.column(m, table.datasets, edition))]
 
 
-def table_blocks(comparison: Comparison, level: int = 1) -> list[Block]:
-    """The table of ours beside the paper's, its notes, and the methods that are not in it."""
+class Entry(NamedTuple):
+    """A table cell with our figure, the paper's, and perhaps a verdict."""
+
+    ours: str
+    paper: str
+    verdict: Verdict | None = None
+
+    @property
+    def marked(self) -> str:
+        return self.ours + (self.verdict.mark if self.verdict else "")
+
+
+_Lines = list[list[str | Entry]]
+
+
+def _document(
+    comparison: Comparison,
+    heading: Callable[[str, int], str],
+    paragraph: Callable[[str], str],
+    grid: Callable[[list[str], _Lines], str],
+) -> str:
+    """Ours beside the paper's, the notes, and the methods that are not in the table."""
     table = comparison.table
-    blocks: list[Block] = [Heading(TITLES[table.name], level), *_provenance(comparison)]
+    parts = [heading(TITLES[table.name], 1), *map(paragraph, _provenance(comparison))]
     if methods := comparison.methods:
         header = [table.grid[0][0], *(METHODS[method].title for method in methods)]
         rows = [line for row in comparison.rows for line in _lines(comparison, row)]
-        blocks += [Grid(header, rows + _summary_lines(comparison)), Bullets(_notes(comparison))]
+        parts += [
+            grid(header, rows + _summary_lines(comparison)),
+            *map(paragraph, _notes(comparison)),
+        ]
     if comparison.extra_methods:
-        blocks += [Heading("Not in the paper", level + 1), _extra_grid(comparison)]
-    return blocks
+        parts += [heading("Not in the paper", 2), grid(*_extra_grid(comparison))]
+    return "\n\n".join(parts) + "\n"
 
 
-def write_table_files(comparison: Comparison, out: Path) -> list[Path]:
-    name, blocks = comparison.table.name, table_blocks(comparison)
+def _paper_below(rows: _Lines) -> Iterable[list[str]]:
+    for row in rows:
+        yield [cell.marked if isinstance(cell, Entry) else cell for cell in row]
+        if any(isinstance(cell, Entry) for cell in row):
+            yield ["  paper", *(cell.paper if isinstance(cell, Entry) else "" for cell in row[1:])]
+
+
+def wrapped(text: str) -> str:
+    return textwrap.fill(text, 100, break_on_hyphens=False, break_long_words=False)
+
+
+def table_text(comparison: Comparison) -> str:
+    def grid(header: list[str], rows: _Lines) -> str:
+        titles = [textwrap.fill(title, 7, break_long_words=False) for title in header]
+        return plain_table(titles, _paper_below(rows))
+
+    return _document(comparison, lambda text, _: text, wrapped, grid)
+
+
+def table_markdown(comparison: Comparison, coloured: bool = False) -> Markdown:
+    def inline(cell: str | Entry) -> str:
+        if isinstance(cell, str):
+            return cell
+        text = (cell.marked if cell.ours else str(cell.verdict)) + f" ({cell.paper})" * bool(
+            cell.paper
+        )
+        kind = cell.verdict.name.lower() if cell.verdict else ""
+        return Markdown(f'<span class="entry {kind}">{text}</span>' if coloured else text)
+
+    def grid(header: list[str], rows: _Lines) -> str:
+        return markdown_table(header, (list(map(inline, row)) for row in rows))
+
+    return Markdown(_document(comparison, lambda text, level: f"{'#' * level} {text}", str, grid))
+
+
+def table_latex(comparison: Comparison) -> str:
+    def grid(header: list[str], rows: _Lines) -> str:
+        return latex_table([title.replace(" + ", "+") for title in header], _paper_below(rows))
+
+    return _document(
+        comparison, lambda text, _: rf"\subsection*{{{latex_text(text)}}}", latex_text, grid
+    )
+
+
+def differences_text(comparison: Comparison) -> str:
+    """Only the cells that were run and do not round to the paper's."""
+    table, agreeing = comparison.table, (Verdict.EQUAL, Verdict.ERRATUM)
+    run = {key: cell for key, cell in comparison.cells.items() if cell.ours is not None}
+    rows = [
+        [row, METHODS[method].title, *_entry(cell, table)]
+        for (row, method), cell in run.items()
+        if cell.verdict not in agreeing
+    ]
+    title = f"{TITLES[table.name]}. {len(rows)} of the {len(run)} cells that were run differ."
+    header = [table.grid[0][0], "Method", "Ours", "Paper", "Verdict"]
+    notes = _provenance(comparison) + _faults(comparison)
+    return (
+        "\n\n".join([title, *[plain_table(header, rows)] * bool(rows), *map(wrapped, notes)]) + "\n"
+    )
+
+
+def write_table_files(comparison: Comparison, out: Path, only_csv: bool = False) -> list[Path]:
+    name = comparison.table.name
     files = {
         f"{name}.csv": as_csv(_as_printed(comparison)),
         f"{name}_diff.csv": as_csv([_DIFF_HEADER, *_diff_rows(comparison)]),
-        f"{name}.md": to_markdown(blocks),
-        f"{name}.tex": to_latex(blocks),
     }
+    if not only_csv:
+        files |= {f"{name}.md": table_markdown(comparison), f"{name}.tex": table_latex(comparison)}
     for file, text in files.items():
         write_text(out / file, text)
     return [out / file for file in files]
-
-
-def as_csv(rows: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
 
 
 def _provenance(comparison: Comparison) -> list[str]:
@@ -148,7 +218,16 @@ def _notes(comparison: Comparison) -> list[str]:
         notes.append(f"Erratum: these sets have results in the wrong row: {', '.join(moved)}.")
     if any(paper.has("unusable") for _, paper in listed):
         notes.append("Erratum: a column marked `?` does not seem to belong to its rows.")
-    for (dataset, method), cell in cells:
+    return notes + _faults(comparison)
+
+
+def _faults(comparison: Comparison) -> list[str]:
+    table = comparison.table
+    notes = [
+        f"OTHER DATA: these values of {name} are not the archive's, so its cells get no verdict."
+        for name in comparison.other_data()
+    ]
+    for (dataset, method), cell in comparison.dataset_cells.items():
         if METHODS[method].deterministic and cell.verdict in (Verdict.ABOVE, Verdict.BELOW):
             if cell.is_mismatch:
                 notes.append(f"DIFFERS: {method} on {dataset}, and no erratum covers it.")
@@ -157,16 +236,16 @@ def _notes(comparison: Comparison) -> list[str]:
     return notes
 
 
-def _extra_grid(comparison: Comparison) -> Grid:
+def _extra_grid(comparison: Comparison) -> tuple[list[str], _Lines]:
     show, methods = comparison.table.show, comparison.extra_methods
     columns = [comparison.ours[method] for method in methods]
-    rows = [
+    rows: _Lines = [
         [dataset, *(show(c[dataset]) if dataset in c else "not run" for c in columns)]
         for dataset in comparison.datasets
     ]
     rows.append(["Average", *(show(mean_over(c, c)) if c else "not run" for c in columns)])
     rows.append(["  sets", *(str(len(column)) for column in columns)])
-    return Grid(["Datasets", *(METHODS[method].title for method in methods)], rows)
+    return ["Datasets", *(METHODS[method].title for method in methods)], rows
 
 
 def _as_printed(comparison: Comparison) -> list[list[str]]:

@@ -1,5 +1,7 @@
 """Checking a set against the catalogue, and turning one edition of it into the other."""
 
+import warnings
+
 import numpy as np
 
 from tsclass.data.archive.catalogue import DatasetInfo
@@ -10,13 +12,39 @@ Split = tuple[SeriesArrays, np.ndarray]
 DIGITS_2015 = 5
 # The powers of ten that float64 holds exactly.
 _POWERS = np.array([float(10**power) for power in range(23)])
+_SIGNATURE_TOLERANCE = 5e-5  # rounding to five digits moves one by a tenth of this
+_SHORTEST = 7  # of the one described set with unequal lengths
 _BLOCK = 1 << 14
+
+
+class OtherDataWarning(UserWarning):
+    """A set has the archive's name, sizes and classes, but other values."""
+
+
+def signature(split: Split) -> np.ndarray:
+    """Three numbers that tell a split from others, whatever its order, precision and scaling.
+
+    They are means of the z-normalised series against slow cosines, weighted by class.
+    """
+    X, y = split
+    block = X if isinstance(X, np.ndarray) else np.array([case[..., :_SHORTEST] for case in X])
+    rows = np.nan_to_num(block).reshape(len(y), -1)
+    rows = rows - rows.mean(axis=1, keepdims=True)
+    cosines = np.cos(np.outer(np.linspace(0, np.pi, rows.shape[1]), (1, 2, 5)))
+    norms = np.sqrt(np.einsum("ij,ij->i", rows, rows) * rows.shape[1]).clip(1e-9)
+    return (1 + np.unique(y, return_inverse=True)[1] % 3) / norms @ (rows @ cosines) / len(y)
+
+
+def _is_the_archives(info: DatasetInfo, train: Split, test: Split) -> bool:
+    found = np.append(signature(train), signature(test))
+    return not info.signatures or np.allclose(found, info.signatures, 0, _SIGNATURE_TOLERANCE)
 
 
 def to_edition(info: DatasetInfo, train: Split, test: Split, edition: str) -> tuple[Split, Split]:
     """Give a set the splits, labels and precision of `edition`, or refuse it as another set.
 
-    The sizes decide whether train and test change places, since the files' names cannot.
+    The sizes and signatures decide whether train and test change places,
+    since the files' names cannot.
     """
     sizes = len(train[1]), len(test[1])
     if sizes not in (info.sizes("2015"), info.sizes("current")):
@@ -28,7 +56,15 @@ def to_edition(info: DatasetInfo, train: Split, test: Split, edition: str) -> tu
     if sizes != (info.n_train, info.n_test):
         train, test = test, train
     _check_shapes(info, train[0], test[0])
+    is_same = _is_the_archives(info, train, test)
+    if not is_same and sizes[0] == sizes[1] and _is_the_archives(info, test, train):
+        train, test, is_same = test, train, True
     labels = _catalogue_labels(info, train[1], test[1])
+    if not is_same:
+        message = (
+            f"These values of {info.name} are not the archive's, so published results do not apply."
+        )
+        warnings.warn(message, OtherDataWarning, stacklevel=2)
     series = [train[0], test[0]]
     if edition == "2015":
         series = [round_to_2015(np.asarray(X)) for X in series]

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from tsclass.data.archive.catalogue import DatasetInfo, check_edition, find_dataset
+from tsclass.data.archive.catalogue import check_edition, current_name, described
 from tsclass.data.archive.editions import Split, to_edition
 from tsclass.data.archive.locate import ArchiveFile, bundled_path, find_splits, users_archive
-from tsclass.data.archive_formats import read_archive_text, read_arff, read_ts
-from tsclass.data.cases import FormatError, SeriesArrays, as_labels, stack
+from tsclass.data.cases import FormatError, SeriesArrays, Training, as_labels, stack
+from tsclass.data.labelled_formats import read_archive_text, read_ts
+from tsclass.data.options import FileOptions
 
 Dataset = tuple[SeriesArrays, np.ndarray, SeriesArrays, np.ndarray]
 
@@ -27,8 +28,8 @@ def load_dataset(
     Parameters
     ----------
     name : str
-        The set's name in either edition, in any letter case. A name outside the catalogue loads,
-        unchecked, if `data_dir` has it.
+        The set's name in either edition, in any letter case. Sets outside the two papers load
+        unchecked, and so does any other set in `data_dir`.
     edition : {"2015", "current"}, optional
         Whose splits to give, whichever edition is on disk. "2015" also rounds to that edition's
         five significant digits. By default "2015" for the 85 sets that are in it.
@@ -42,28 +43,36 @@ def load_dataset(
     X_train, y_train, X_test, y_test
         `X` is (cases, time), (cases, channels, time), or a list of arrays of unequal length.
     """
-    edition = check_edition(edition)
-    root = users_archive(data_dir)
-    try:
-        info = find_dataset(name)
-    except ValueError:
-        files = find_splits(root, {name}, edition) if root else None
-        if files is None:
-            raise
-        train, test = _read_splits(*files)
-        return *train, *test
-    if edition == "2015" and not info.in_2015:
-        raise ValueError(f"{info.name} is not in the 2015 edition; use --edition current.")
-    edition = edition or ("2015" if info.in_2015 else "current")
-    if source := root or bundled_path(info.name):
-        return _load(info, edition, source)
+    edition, root, info = check_edition(edition), users_archive(data_dir), described(name)
+    is_in_2015 = bool(info and info.in_2015)
+    if edition == "2015" and not is_in_2015 and (info or not root):
+        raise ValueError(f"{current_name(name)} is not in the 2015 edition; use --edition current.")
+    edition = edition or ("2015" if is_in_2015 else "current")
+    if source := local_source(name, root):
+        return _load(name, edition, source)
 
-    from tsclass.data.archive.download import load_through_cache
+    from tsclass.data.archive.download import download
 
-    return load_through_cache(info, lambda path: _load(info, edition, path))
+    return download(current_name(name), lambda path: _load(name, edition, path))
 
 
-def _load(info: DatasetInfo, edition: str, source: Path) -> Dataset:
+def local_source(name: str, root: Path | None) -> Path | None:
+    """Where a set is to be looked for; None if it must be downloaded."""
+    info = described(name)
+    if source := root or (info and bundled_path(info.name)):
+        return source
+
+    from tsclass.data.archive.download import cache_folder
+
+    cache, names = cache_folder(), {current_name(name), *spellings(name)}
+    return cache if cache.is_dir() and find_splits(cache, names, None) else None
+
+
+def spellings(name: str) -> set[str]:
+    return {info.name, info.current_name} if (info := described(name)) else {name}
+
+
+def _load(name: str, edition: str, source: Path) -> Dataset:
     if source.suffix == ".npz":
         with np.load(source) as saved:  # tslearn's layout: (cases, time, 1)
             train, test = (
@@ -71,15 +80,17 @@ def _load(info: DatasetInfo, edition: str, source: Path) -> Dataset:
                 for split in ("train", "test")
             )
         place = str(source)
-    elif files := find_splits(source, {info.name, info.current_name}, edition):
+    elif files := find_splits(source, spellings(name), edition):
         train, test = _read_splits(*files)
         place = str(files[0].parent)
     else:
-        names = " or ".join(dict.fromkeys([info.name, info.current_name]))
+        current_name(name)  # refuses a name that the archives lack too
         raise FileNotFoundError(
-            f"Found no _TRAIN and _TEST files of {names} in {source}, "
-            f"in the folders below it, or in a {info.current_name}.zip there."
+            f"Found no _TRAIN and _TEST files of {' or '.join(sorted(spellings(name), reverse=True))} in "
+            f"{source}, in the folders below it, or in a zip there."
         )
+    if not (info := described(name)):
+        return *train, *test
     try:
         train, test = to_edition(info, train, test, edition)
     except ValueError as error:
@@ -100,12 +111,19 @@ def _read_split(file: ArchiveFile) -> Split:
         # The archive's comments are not all UTF-8, and a damaged number is refused anyway.
         text = file.read_text(encoding="utf-8-sig", errors="replace")
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        if "password" in str(error):
+            raise ValueError(
+                f"{file}: the zip has a password, which the archive's briefing document gives. "
+                "Unzip it, and name that folder with --data-dir."
+            ) from None
         raise ValueError(f"{file}: cannot be unzipped: {error}") from None
     try:
         if file.suffix.lower() == ".ts":
             X, y, *_ = read_ts(text)
         elif file.suffix.lower() == ".arff":
-            X, y, *_ = read_arff(text)
+            from tsclass.data.formats import read_arff
+
+            X, y, *_ = read_arff(text, FileOptions(), Training(label_first=True))
         else:
             X, y, *_ = read_archive_text(text)
         if y is None:

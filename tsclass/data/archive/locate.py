@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
+from tsclass.data.archive.catalogue import ZENODO_RECORDS
+
 ArchiveFile = Path | zipfile.Path
 SplitFiles = tuple[ArchiveFile, ArchiveFile]
 
@@ -74,8 +76,13 @@ def _folders(root: Path, names: set[str], levels: int) -> Iterator[dict[str, Arc
             yield {path.name.lower(): path for path in entries}
             own = [p for p in entries if p.name.lower().removesuffix(".zip") in names]
             own = [path for path in own if path.is_dir() or path.suffix.lower() == ".zip"]
-            below += own or [path for path in entries if path.is_dir()]
+            below += own or [p for p in entries if p.is_dir() or _may_hold_many_sets(p)]
         folders = below
+
+
+def _may_hold_many_sets(path: Path) -> bool:
+    is_zip = path.suffix.lower() == ".zip" and path.stem not in ZENODO_RECORDS
+    return is_zip and zipfile.is_zipfile(path)
 
 
 def _zip_folders(path: Path) -> Iterator[dict[str, ArchiveFile]]:
