@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.base import clone
+from sklearn.utils import Tags
 from sklearn.utils.validation import has_fit_parameter
 
 from tsclass._core.checks import check_choice, check_count
@@ -86,7 +87,8 @@ class Windows:
     def labels(self, y: Any) -> np.ndarray:
         """From a label for each recording, or for each point. A window that spans several labels
         takes the most common one, and in a tie that of its last point."""
-        if y is None or not any(map(np.ndim, y)):
+        y = y if y is None or isinstance(y, list | tuple) else np.asarray(y)
+        if y is None or getattr(y, "shape", ())[1:] == (1,) or not any(map(np.ndim, y)):
             classes, codes = encode_labels(y, len(self.recordings))
             return classes[codes][self.sources]
         if len(y) != len(self.recordings):
@@ -230,6 +232,11 @@ class WindowClassifier(SeriesClassifier):
 
     def _new_series(self, X: Any) -> SeriesList:
         return self._matched_series(X)  # a recording may have any length
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.no_validation = True  # of a table's width
+        return tags
 
     def _predict_proba(self, series: SeriesList) -> np.ndarray:
         """A recording's probabilities are the mean of its windows'."""

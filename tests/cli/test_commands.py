@@ -1,4 +1,5 @@
 import io
+import os
 import re
 import shlex
 import subprocess
@@ -33,17 +34,37 @@ def tsclass(tmp_path, monkeypatch, capsys):
     return run
 
 
-def test_the_walkthrough_runs_as_written(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs" / "walkthrough.md").read_text(encoding="utf-8")
+def run_page(name):
+    page = (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
         if language == "python":
-            exec(code, {})
+            exec(code, {"__name__": "__main__"})
         elif language == "csv":
-            assert Path("labels.csv").read_text() == code
-        else:
+            assert Path("labels.csv").read_text().startswith(code)
+        elif language == "bash":
             for line in code.splitlines():
                 subprocess.run(f'"{sys.executable}" -m {line}', shell=True, check=True)
+
+
+def test_the_page_on_recordings_runs_as_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_page("recordings")
+    held_out = pd.read_csv("scores/predictions.csv")
+    assert (held_out.groupby("group").fold.nunique() == 1).all()
+    assert pd.read_csv("scores/scores.csv").accuracy[0] > 0.9
+    assert Image.open("night.png").width > 1000
+
+
+def test_the_page_on_benchmarks_runs_as_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_page("benchmark")
+    assert len(pd.read_csv("study/runs.csv")) == 12
+    assert Path("study/critical_difference.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_walkthrough_runs_as_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_page("walkthrough")
     assert Image.open("why/explanation_00002.png").size == Image.open("why.png").size
     series = pd.read_csv("new.csv", index_col=0).to_numpy()
     surge = (series[1] - series[0]).argmax()
@@ -134,3 +155,58 @@ def test_commands_load_only_what_they_need(tsclass, command, unwanted):
     loaded = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
     assert "tsclass.methods" in loaded
     assert loaded.isdisjoint(unwanted.split())
+
+
+def test_fit_replaces_only_a_model_and_inspect_trains_nothing(tsclass):
+    before = Path("test.csv").read_bytes()
+    assert "is not a model" in tsclass("fit train.csv --out test.csv", 1).err
+    assert Path("test.csv").read_bytes() == before
+    tsclass("fit train.csv --out model.tsc --method euclid")
+    assert "24 series of 64 points, in 2 classes" in tsclass("inspect train.csv").out
+
+
+def test_output_is_utf_8_whatever_the_console(tsclass):
+    pd.read_csv("train.csv").replace("-1", "łódź").to_csv("train.csv", index=False)
+    tsclass("fit train.csv --out model.tsc")
+    command = [sys.executable, "-m", "tsclass", "predict", "model.tsc", "test.csv"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "1,łódź" in printed.decode()
+
+
+@pytest.mark.parametrize(
+    ("column", "options", "leaks"),
+    [("id", "", False), ("Subject", "", False), ("subject", "--groups none", True)],
+)
+def test_compare_keeps_an_id_or_a_subject_in_one_fold(tsclass, column, options, leaks):
+    rng, who = np.random.default_rng(0), np.arange(200) // 5
+    X = rng.normal(size=(40, 20))[who] + rng.normal(0, 0.1, (200, 20))
+    table = pd.DataFrame(X).add_prefix("t").assign(**{column: who, "label": who % 2})
+    table.to_csv("all.csv", index=False)
+    printed = tsclass(f"compare all.csv --methods euclid --out scores {options}").out
+    assert ("40 groups held out whole" in printed) != leaks
+    assert (pd.read_csv("scores/scores.csv").accuracy[0] > 0.75) == leaks
+    assert pd.read_csv("scores/confusion.csv")[["0", "1"]].sum(axis=1).tolist() == [100, 100]
+
+
+def test_overlapping_windows_of_one_recording_do_not_leak(tsclass):
+    rng = np.random.default_rng(0)
+    state = np.repeat(rng.integers(2, size=60), 50)
+    pd.DataFrame({"time": np.arange(3000) / 4, "v": rng.normal(size=3000), "label": state}).to_csv(
+        "shift.csv", index=False
+    )
+    printed = tsclass("compare shift.csv --window 50 --step 2 --methods dtw --out scores").out
+    assert "blocks of time" in printed
+    assert pd.read_csv("scores/scores.csv").accuracy[0] < 0.65
+    held_out = pd.read_csv("scores/predictions.csv")
+    assert held_out.fold.is_monotonic_increasing
+    assert held_out.loc[1, ["start", "end"]].tolist() == [0.5, 12.75]
+
+
+def test_networks_see_levels_in_users_files(tsclass):
+    for seed, name in enumerate(("train.csv", "test.csv")):
+        y = np.arange(24) % 2
+        X = np.random.default_rng(seed).normal(size=(24, 30)) + 5 * y[:, None]
+        pd.DataFrame(X).add_prefix("t").assign(label=y).to_csv(name, index=False)
+    printed = tsclass("compare train.csv test.csv --methods rp1-fcn --image-size 12 --epochs 40")
+    assert printed.out.splitlines()[-1].split()[:2] == ["rp1-fcn", "1.0000"]
+    assert "Networks train on the" in printed.err

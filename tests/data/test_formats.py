@@ -1,9 +1,14 @@
 """The archive's formats and NumPy's."""
 
+import os
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from tsclass.data.read import read_series
+from tsclass import NearestNeighborClassifier
+from tsclass.data.read import read_cases, read_series
 
 TS = "@problemName P\n@classLabel true 1 2\n@data\n"
 ARFF = "@relation P\n@attribute a numeric\n@attribute b real\n@attribute c numeric\n"
@@ -98,3 +103,69 @@ def test_numpy_files(tmp_path):
     np.savez(npz, X=X, y=y.astype(object))
     with pytest.raises(ValueError, match="never unpickled"):
         read_series(npz)
+
+
+def test_arff_follows_wekas_spec(tmp_path):
+    text = "@attribute case_id numeric\n@attribute Class {x,'won\\'t'}\n@attribute a real\n"
+    text += "@attribute b real % a note\n@attribute site {u,v}\n@data\n"
+    text += "7,x,1,2,u % a note\n9\t'won\\'t'\t3\t4\tv,{2.5}\n"
+    (tmp_path / "p.arff").write_text(text)
+    cases = read_cases(tmp_path / "p.arff")
+    np.testing.assert_equal(tuple(cases)[:3], ([[1, 2], [3, 4]], ["x", "won't"], ["7", "9"]))
+    assert cases.weights.tolist() == [1, 2.5]
+    assert read_cases(tmp_path / "p.arff", label="site").y.tolist() == ["u", "v"]
+    with pytest.raises(ValueError, match="--id nosuch: there is no such column"):
+        read_cases(tmp_path / "p.arff", id="nosuch")
+    with pytest.raises(ValueError, match="line 7: 'z' is not among Class's values"):
+        read(tmp_path, "p.arff", text.replace("7,x", "7,z"))
+
+
+def test_ts_of_aeon_and_sktime_without_labels_and_with_uneven_stamps(tmp_path):
+    for text in ("@targetlabel false\n@data\n1,2\n3,4\n", "@classLabel false\n@data\n1,2:\n3,4:\n"):
+        np.testing.assert_equal(read(tmp_path, "p.ts", text), (np.array([[1, 2], [3, 4]]), None))
+    X, _ = read(tmp_path, "p.ts", f"@timeStamps true\n{TS}(0,1),(2,3):(0,4),(1,5),(2,6):1\n")
+    np.testing.assert_equal(X, [[[1, np.nan, 3], [4, 5, 6]]])
+    with pytest.raises(ValueError, match=r"--time does not apply to a \.ts file"):
+        read_series(tmp_path / "p.ts", time="order")
+
+
+def test_an_array_with_more_channels_than_points_needs_its_axis(tmp_path):
+    X = np.random.default_rng(0).normal(size=(4, 9, 2))
+    np.savez(tmp_path / "p.npz", X=X, y=[0, 1, 0, 1])
+    with pytest.raises(ValueError, match=r"\(4, 9, 2\).*--channel-axis -1"):
+        read_series(tmp_path / "p.npz")
+    np.testing.assert_equal(read_series(tmp_path / "p.npz", channel_axis=-1)[0], X.swapaxes(1, 2))
+    model = NearestNeighborClassifier().fit(*read_series(tmp_path / "p.npz", channel_axis=1))
+    assert model.n_channels_ == 9
+
+
+SAMPLES = {
+    "p.ts": f"@timeStamps true\n{TS}(0,-1.5),(1,2.5):(0,1),(2,3):1\n(3,7),(2,3):(0,1):2\n",
+    "p.arff": f"{ARFF}-1.5,2.5,0.1,1 % note\n3.25,'0.5',?,2,{{3}}\n",
+    "wide.csv": 'Title\nid,label,t0,t1,t2\np0,a,1.5,2,3\np1,"b",4,5.5,\np2,a,7,8,9\np3,b,1,2,3\n',
+    "long.csv": "id;time;tag;v\na;09:00;x;1,5\na;09:01;x;2\na;09:00;y;3\nb;09:00;x;4\nb;09:01;y;5\n",
+}
+
+
+@settings(max_examples=int(os.environ.get("TSCLASS_FUZZ", 600)))
+@given(
+    st.sampled_from(list(SAMPLES)),
+    st.lists(
+        st.tuples(
+            st.integers(0, 200), st.integers(0, 12), st.text(",;:\n\"'{}()#%?-.e1 a\t@", max_size=3)
+        ),
+        min_size=1,
+        max_size=4,
+    ),
+)
+def test_a_mangled_file_is_read_or_refused_by_name(tmp_path_factory, name, edits):
+    text = SAMPLES[name]
+    for place, cut, insert in edits:
+        place %= len(text) + 1
+        text = text[:place] + insert + text[place + cut :]
+    try:
+        X, y = read(tmp_path_factory.getbasetemp(), name, text)
+    except ValueError as error:
+        assert name in str(error)
+    else:
+        assert y is None or len(y) == len(X)

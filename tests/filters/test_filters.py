@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import bumps, waves
 from hypothesis import given
@@ -43,7 +44,7 @@ def test_pooling_matches_its_plain_definition(length, usual_length, n_channels):
     bands = draw_bands(list(IMAGES), 1, usual_length, n_channels, rng)[rng.permutation(11)[:3]]
     filters, out = pooling.draw_filters(3, rng), np.empty((1, 3, 512), np.float32)
     filters[:, 9] = rng.normal(0, 0.2, (3, 128))
-    pooling.pool_responses(as_series_list([case]), bands, np.arange(3), filters, out)
+    pooling.pool_responses(as_series_list([case], 1), bands, np.arange(3), filters, out)
     expected = [plain_features(case, *pair) for pair in zip(bands, filters, strict=True)]
     # A response within rounding error of its bias may count either way.
     assert np.mean(np.abs(out[0] - expected) < 2e-3) > 0.995
@@ -160,15 +161,15 @@ def test_repeated_noise_gives_no_confidence():
 
 
 def test_groups_calibrate_the_probabilities_for_a_new_group():
-    rng, groups = np.random.default_rng(0), np.arange(400) // 10
-    X, y = rng.normal(size=(40, 50))[groups] + rng.normal(0, 0.2, (400, 50)), groups % 2
+    rng, groups = np.random.default_rng(0), np.arange(1000) // 5
+    X, y = rng.normal(size=(200, 50))[groups] + rng.normal(0, 0.2, (1000, 50)), groups % 2
     confidence = [
         RecurrenceFilterClassifier(12, random_state=0)
-        .fit(X[:200], y[:200], groups=given)
-        .predict_proba(X[200:])
+        .fit(X[:500], y[:500], groups=given)
+        .predict_proba(X[500:])
         .max(axis=1)
         .mean()
-        for given in (None, groups[:200])
+        for given in (None, groups[:500])
     ]
     assert confidence[1] < 0.6 < 0.7 < confidence[0]
 
@@ -184,3 +185,17 @@ def test_balanced_weights_find_a_rare_class():
         for weight in (None, "balanced")
     )
     assert balanced > max(0.72, plain + 0.1)
+
+
+def test_the_explanation_names_the_channel_that_matters():
+    X, y, _ = bumps(40, 100)
+    frames = [
+        pd.DataFrame({"noise": other, "signal": row})
+        for row, other in zip(X, bumps(80, 100, 1)[0][::2], strict=True)
+    ]
+    why = RecurrenceFilterClassifier(random_state=0).fit(frames, y).explain(frames[1:2])[0]
+    assert why.channel_names[why.channel_relevance.max(axis=1).argmax()] == "signal"
+    assert [text.get_text() for axes in why.figure().axes for text in axes.texts] == [
+        "noise",
+        "signal",
+    ]

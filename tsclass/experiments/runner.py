@@ -25,7 +25,7 @@ from tsclass.data.archive.catalogue import described
 from tsclass.data.archive.download import HostsDownError
 from tsclass.data.archive.editions import OtherDataWarning
 from tsclass.data.archive.load import Dataset as Splits
-from tsclass.data.archive.load import load_dataset, local_source
+from tsclass.data.archive.load import declared_classes, load_dataset, local_source
 from tsclass.data.archive.locate import users_archive
 from tsclass.data.cases import listed
 from tsclass.experiments.pools import DaskPool, LocalPool, Pool, default_jobs
@@ -52,6 +52,7 @@ class _Data:
     splits: Splits
     fingerprint: str
     is_other: bool
+    declared_classes: list[str]
 
 
 @dataclass
@@ -196,9 +197,9 @@ class _Grid:
                 splits = load_dataset(run.dataset, edition=run.edition, data_dir=self.root)
         except Exception as error:  # it is reported as this set's failure
             return error
-        return _Data(
-            splits, fingerprint(splits), any(w.category is OtherDataWarning for w in caught)
-        )
+        is_other = any(warning.category is OtherDataWarning for warning in caught)
+        declared = declared_classes(run.dataset, self.root) if splits[1].dtype.kind == "U" else []
+        return _Data(splits, fingerprint(splits), is_other, declared)
 
     def _add(self, runs: list[Run], data: _Data | Exception) -> None:
         if isinstance(data, Exception):
@@ -285,7 +286,15 @@ class _Grid:
             else:
                 task.attempts += 1
                 data, own = task.data, self.own_methods.get(task.run.method)
-                job = "make_run", task.run, data.splits, data.fingerprint, self.watch, own
+                job = (
+                    "make_run",
+                    task.run,
+                    data.splits,
+                    data.fingerprint,
+                    self.watch,
+                    own,
+                    data.declared_classes,
+                )
                 self.running[pool.submit(_in_worker, *job)] = task
         self.waiting.extend(held_elsewhere)
 

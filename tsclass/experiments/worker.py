@@ -4,6 +4,7 @@ import gc
 import platform
 import sys
 import time
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -35,12 +36,13 @@ def make_run(
     data_fingerprint: str,
     watch: bool = False,
     own: OwnMethod | None = None,
+    declared_classes: Sequence[str] = (),
 ) -> Record:
     """Train on the training split, predict the test split, and describe the run.
 
     With `watch`, a network is also tested along the way, for the epoch study alone.
     """
-    X_train, y_train, X_test, y_test = resample_splits(splits, run.resample)
+    X_train, y_train, X_test, y_test = resample_splits(splits, run.resample, declared_classes)
     model = own.build(run.seed) if own else build(run.settings, run.seed)
     is_network = run.settings["estimator"] == "ImageClassifier"
     if is_network:

@@ -1,8 +1,10 @@
 """Loading a benchmark set from the user's archive, from a dependency, or from the cache."""
 
 import os
+import re
 import zipfile
 import zlib
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -66,6 +68,18 @@ def local_source(name: str, root: Path | None) -> Path | None:
 
     cache, names = cache_folder(), {current_name(name), *spellings(name)}
     return cache if cache.is_dir() and find_splits(cache, names, None) else None
+
+
+def declared_classes(name: str, root: Path | None) -> list[str]:
+    """The classes in the order that the header of the set's `.ts` or `.arff` file gives."""
+    source = local_source(name, root)
+    files = source and source.suffix != ".npz" and find_splits(source, spellings(name), "current")
+    if not files or files[0].suffix.lower() not in (".ts", ".arff"):
+        return []
+    with files[0].open(encoding="utf-8-sig", errors="replace") as file:
+        header = "".join(takewhile(lambda line: not line.lower().startswith("@data"), file))
+    lists = re.findall(r"(?im)^@classlabel +true(.*)|^@attribute.*\{(.*)\}", header)
+    return re.findall(r"[^\s,'\"]+", "".join(lists[-1])) if lists else []
 
 
 def spellings(name: str) -> set[str]:

@@ -1,22 +1,25 @@
 """The 30 resamples of the bake-offs (Bagnall et al. 2017; Middlehurst, Schäfer and Bagnall 2024)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 
-def resample_splits(splits: tuple[Any, ...], number: int) -> tuple[Any, ...]:
+def resample_splits(
+    splits: tuple[Any, ...], number: int, declared: Sequence[str] = ()
+) -> tuple[Any, ...]:
     """Resample `number` of (X_train, y_train, X_test, y_test), in the current edition.
 
     0 is the archive's own split. Otherwise each class, in order, is shuffled as Weka does it with
-    one `java.util.Random(number)`, and keeps its number of training cases.
+    one `java.util.Random(number)`, and keeps its number of training cases. Numbers are in numerical
+    order, and words in the order `declared` by the set's file, or else as they first appear.
     """
     X_train, y_train, X_test, y_test = splits
     if number == 0:
         return splits
     y, next_int, sides = np.concatenate([y_train, y_test]), java_random(number), ([], [])  # type: ignore[var-annotated]
-    for label in np.unique(y):
+    for label in dict.fromkeys([*declared, *y]) if y.dtype.kind == "U" else np.unique(y):
         cases = np.flatnonzero(y == label).tolist()
         for place in range(len(cases) - 1, 0, -1):
             other = next_int(place + 1)
