@@ -3,16 +3,21 @@
 python benchmarks/memory.py [JOB ...]
 """
 
+import os
 import resource
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import redirect_stdout
+from pathlib import Path
 
 import numpy as np
 import psutil
 from shared import print_header, print_row
 
 import tsclass
+from tsclass.cli.main import main
 from tsclass.experiments.records import Run
 from tsclass.experiments.worker import make_run
 from tsclass.methods import settings_for
@@ -59,9 +64,43 @@ def many_fits():
     return f"; holds {held[9]:.2f} GB after 10 and {held[-1]:.2f} GB after 200"
 
 
-JOBS = (long_image, predict_filters, predict_resnet, fit_filters, largest_cell, many_fits)
+def predict_recording(rows=10_000_000):
+    """`tsclass predict` on a CSV file of ten million rows and three channels"""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name, count in (("train", 20_000), ("new", rows)):
+            subprocess.run([sys.executable, "-c", WRITE_RECORDING, name, str(count)], check=True)
+        fit = "-m tsclass fit train.csv --window 256 --out m.tsc"
+        subprocess.run([sys.executable, *fit.split()], check=True, capture_output=True)
+        with Path("labels.csv").open("w") as file, redirect_stdout(file):
+            main(["predict", "m.tsc", "new.csv"])
+
+
+def predict_short_recording():
+    """The same with one million rows"""
+    predict_recording(1_000_000)
+
+
+WRITE_RECORDING = """
+import sys, numpy as np, pyarrow as pa, pyarrow.csv
+time = np.arange(int(sys.argv[2]))
+columns = dict(zip("xyz", np.random.default_rng(0).normal(size=(3, len(time))).round(4)))
+columns |= {"label": time // 1000 % 2} if sys.argv[1] == "train" else {}
+pa.csv.write_csv(pa.table({"time": time / 100} | columns), sys.argv[1] + ".csv")
+"""
+JOBS = (
+    predict_recording,
+    predict_short_recording,
+    long_image,
+    predict_filters,
+    predict_resnet,
+    fit_filters,
+    largest_cell,
+    many_fits,
+)
 
 if __name__ == "__main__":
+    os.environ |= {f"TF_NUM_{kind}OP_THREADS": "1" for kind in ("INTRA", "INTER")}  # as in a worker
     if len(sys.argv) == 2:
         job = {job.__name__: job for job in JOBS}[sys.argv[1]]
         remark = job()

@@ -36,6 +36,17 @@ def write_files(folder: Path, X: np.ndarray) -> None:
     }
     for name, text in texts.items():
         (folder / name).write_text(text)
+    cases, times = np.indices(X.shape).reshape(2, -1)
+    long = {
+        "id": cases,
+        "time": times,
+        "value": X.ravel(),
+        "label": np.array(["a", "b"])[cases % 2],
+    }
+    pd.DataFrame(long).to_csv(folder / "long.csv", index=False)
+    (folder / "folder").mkdir()
+    for number, values in enumerate(X.reshape(-1, LENGTH // 5)):
+        (folder / "folder" / f"{number:06}.csv").write_text("\n".join(["v", *map(str, values)]))
 
 
 READERS = {
@@ -43,6 +54,8 @@ READERS = {
         "numpy.loadtxt": lambda path: np.loadtxt(path, delimiter=",", skiprows=1)[:, 1:],
         "pandas.read_csv": lambda path: pd.read_csv(path).to_numpy()[:, 1:],
     },
+    "long.csv": {"pandas.read_csv": lambda path: pd.read_csv(path).value},
+    "folder": {"pandas.read_csv": lambda path: [pd.read_csv(f) for f in sorted(path.iterdir())]},
     "Set_TRAIN.txt": {
         "tslearn": lambda path: _load_txt_uea(path)[0],
         "pyts (numpy.genfromtxt)": lambda path: np.genfromtxt(path)[:, 1:],
@@ -58,13 +71,13 @@ def seconds(read, path: Path) -> float:
 
 def main(cases: int) -> None:
     X = np.random.default_rng(0).normal(size=(cases, LENGTH)).round(7)
-    print(f"{cases:,} series of {LENGTH} points\n")
+    print(f"{cases:,} series of {LENGTH} points; the folder has each in five files\n")
     print("| file | tsclass, s | peer | peer, s | peer / tsclass |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         write_files(Path(folder), X)
         for name, peers in READERS.items():
             path = Path(folder) / name
-            np.testing.assert_array_equal(read_series(path)[0], X)
+            np.testing.assert_array_equal(read_series(path)[0].reshape(X.shape), X)
             ours = seconds(read_series, path)
             for peer, read in peers.items():
                 note = "" if np.array_equal(np.reshape(read(path), X.shape), X) else " (inexact)"

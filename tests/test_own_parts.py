@@ -68,11 +68,13 @@ import keras, numpy as np, tsclass
 def vgg(x):
     net = keras.applications.VGG16(input_tensor=x, weights=None, include_top=False)
     return net.get_layer("block1_pool").output
-X, y = np.sin(np.arange(32) / np.tile([[1.0], [4.0]], (8, 1)) + np.arange(16)[:, None]), np.arange(16) % 2
+y = np.arange(16) % 2
+X = np.sin(np.arange(32) / (1 + 3 * y[:, None]) + np.arange(16)[:, None])
 model = tsclass.ImageClassifier(GramianAngularField(), vgg, epochs=15, levels=False, random_state=0)
 model.fit(X, y).save("m.tsc")
 again = tsclass.load("m.tsc", trusted=["pyts", vgg])
-print(keras.backend.backend(), again.score(X, y), (again.predict_proba(X) == model.predict_proba(X)).all())
+is_same = (again.predict_proba(X) == model.predict_proba(X)).all()
+print(keras.backend.backend(), again.score(X, y), is_same)
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert printed.split() == ["jax", "1.0", "True"]

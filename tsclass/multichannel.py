@@ -30,7 +30,7 @@ def value_change(series: np.ndarray, width: int, height: int, cap: int) -> np.nd
     """
     pairs = np.array([np.diff(series), series[1:]])
     z = (pairs - pairs.mean(axis=1, keepdims=True)) / pairs.std(axis=1, keepdims=True)
-    counts = np.histogram2d(*z.clip(-REACH, REACH), (height, width), [(-REACH, REACH)] * 2)[0]
+    counts = np.histogramdd(z.clip(-REACH, REACH).T, (height, width), [(-REACH, REACH)] * 2)[0]
     return np.minimum(counts, cap) / cap
 
 

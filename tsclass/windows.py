@@ -24,7 +24,7 @@ _CALIBRATION_BLOCKS = 10
 
 @dataclass(frozen=True)
 class Windows:
-    """Window i is the `size` points of recording `sources[i]` from `starts[i]`. Nothing is copied."""
+    """Window i is the `size` points of recording `sources[i]` from `starts[i]`, as a view."""
 
     recordings: SeriesList
     size: int
@@ -109,7 +109,7 @@ class Windows:
         return bool(np.bincount(np.unique([codes, self.sources], axis=1)[0]).min() > 1)
 
     def blocks(self, codes: np.ndarray, count: int) -> np.ndarray:
-        """Each window's block of time: of its recording, or if that isolates a class, of its class."""
+        """Each window's block of time: of its recording, or of its class if that isolates one."""
         for strata in (self.sources, codes):
             order, sizes = np.argsort(strata, kind="stable"), np.bincount(strata)
             places = np.argsort(order) - (sizes.cumsum() - sizes)[strata]
@@ -209,7 +209,7 @@ class WindowClassifier(SeriesClassifier):
         return self
 
     def windows(self, X: Any, times: Any = None) -> Windows:
-        """Where the windows lie: `sources` has each one's recording, and `starts` its first point."""
+        """The windows: `sources` has each one's recording, and `starts` its first point."""
         return Windows.cut(self._new_series(X), self.window, self.step, times)
 
     def predict_windows(self, X: Any, times: Any = None) -> list[np.ndarray]:

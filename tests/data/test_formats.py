@@ -143,7 +143,8 @@ SAMPLES = {
     "p.ts": f"@timeStamps true\n{TS}(0,-1.5),(1,2.5):(0,1),(2,3):1\n(3,7),(2,3):(0,1):2\n",
     "p.arff": f"{ARFF}-1.5,2.5,0.1,1 % note\n3.25,'0.5',?,2,{{3}}\n",
     "wide.csv": 'Title\nid,label,t0,t1,t2\np0,a,1.5,2,3\np1,"b",4,5.5,\np2,a,7,8,9\np3,b,1,2,3\n',
-    "long.csv": "id;time;tag;v\na;09:00;x;1,5\na;09:01;x;2\na;09:00;y;3\nb;09:00;x;4\nb;09:01;y;5\n",
+    "long.csv": "id;time;tag;v\na;09:00;x;1,5\na;09:01;x;2\na;09:00;y;3\n"
+    "b;09:00;x;4\nb;09:01;y;5\n",
 }
 
 

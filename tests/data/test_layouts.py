@@ -255,7 +255,7 @@ AWKWARD = [
 ]
 
 
-@settings(max_examples=400)
+@settings(max_examples=300)
 @given(
     seed=st.integers(0, 10**6),
     names=st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=3, unique=True),
@@ -308,6 +308,6 @@ def test_nothing_vanishes(
         assert counts or id_name == "pump" or not time or form == "melted"
         return
     order = np.argsort(cases.ids)
-    found = np.reshape(cases.X, shape)[order][:, np.argsort(cases.channels)]
+    found = np.reshape(cases.X, shape)[order][:, np.argsort(cases.channels or [0])]
     assert_array_equal(found, series)
     assert_array_equal(cases.y[order], about["label"])

@@ -146,7 +146,8 @@ def test_the_report_is_one_file_of_the_users_runs_with_their_text_escaped(run, t
 def test_diff_prints_only_the_cells_that_were_run_and_differ(run, capsys):
     assert (
         run(
-            "reproduce table2 --recorded --diff --methods euclid,dtw --datasets Beef,ElectricDevices"
+            "reproduce table2 --recorded --diff --methods euclid,dtw",
+            "--datasets=Beef,ElectricDevices",
         )
         == 0
     )

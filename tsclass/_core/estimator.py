@@ -70,7 +70,7 @@ class SeriesEstimator(BaseEstimator):
     def _training_series(self, X: Any) -> SeriesList:
         self._check_settings()
         for name in ("layout_", "channel_names_"):  # of an earlier fit
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         if names := _column_names(X[0] if isinstance(X, list | tuple) and X else None):
             self.channel_names_ = names
             X = _matched_frames(X, names)

@@ -79,8 +79,8 @@ def is_model(path: Path) -> bool:
 
 
 def _open(file: Any) -> tuple[dict[str, Any], Any]:
-    saved = np.lib.npyio.NpzFile(file, allow_pickle=False)
-    unpacked = sum(member.file_size for member in saved.zip.infolist())  # type: ignore[union-attr]
+    saved: Any = np.lib.npyio.NpzFile(file, allow_pickle=False)
+    unpacked = sum(member.file_size for member in saved.zip.infolist())
     if unpacked > file.seek(0, 2) + MOST_UNPACKED_BYTES:
         raise ValueError(f"it unpacks to {unpacked / 1e6:,.0f} MB, over 256 MiB more than its size")
     description = json.loads(saved["description"].item())
@@ -114,7 +114,8 @@ def _checksum(encoded: Any, arrays: dict[str, Any]) -> int:
 
 
 def qualified_name(thing: Any) -> str:
-    return f"{getattr(thing, '__module__', 'numpy')}:{getattr(thing, '__qualname__', None) or thing.__name__}"
+    name = getattr(thing, "__qualname__", None) or thing.__name__
+    return f"{getattr(thing, '__module__', 'numpy')}:{name}"
 
 
 def _estimator_class(name: str) -> type[BaseEstimator] | None:

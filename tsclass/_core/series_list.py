@@ -148,7 +148,7 @@ def _has_channels_last(shape: tuple[int, ...], axis: int | None, n_channels: int
         return axis == -1
     if shape[1] > shape[2] > 1:
         raise ValueError(
-            f"X has shape {shape}, which would be read as {shape[1]} channels of {shape[2]} points. "
+            f"X has shape {shape}, which would mean {shape[1]} channels of {shape[2]} points. "
             "Give the estimator channel_axis=-1 if the channels are last, or channel_axis=1 if "
             "that is right."
         )
@@ -177,7 +177,7 @@ def _unnested(frame: Any) -> Any:
 
 
 def _unmasked(values: Any) -> Any:
-    return values.astype(float).filled(np.nan) if np.ma.isMaskedArray(values) else values
+    return np.ma.filled(values.astype(float), np.nan) if np.ma.isMaskedArray(values) else values
 
 
 def _is_list_of_cases(X: Any) -> bool:

@@ -43,7 +43,7 @@ def build_network(
     with _private_keras_state(seed, precision):
         inputs = keras.Input(shape)
         features = body(inputs)
-        if not isinstance(features, Tensor):
+        if not isinstance(features, keras.KerasTensor):
             raise ValueError(
                 f"network must map the input tensor to a tensor; it gave {features!r}."
             )

@@ -77,9 +77,7 @@ def read_file(
         if training.window:
             file.windows = Windows.cut(file.series, training.window, step, file.times)
             file.labels = None if cases.y is None else file.windows.labels(cases.y)
-            say(
-                f"Cut {len(file):,} windows of {training.window} points, in steps of {step or training.window}."
-            )
+            say(f"Cut {len(file):,} windows of {training.window} points.")
     except ValueError as error:
         raise ValueError(f"{name}: {error} (Series are counted from 0.)") from error
     return file

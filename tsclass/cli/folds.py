@@ -39,7 +39,7 @@ def make_folds(file: CaseFile, wanted: int, seed: int) -> tuple[np.ndarray, str]
     elif windows is not None:
         blocks = windows.blocks(codes, count)
         parts = [np.flatnonzero(blocks == block) for block in np.unique(blocks)]
-        how = "cross-validation on blocks of time; windows that overlap a held-out one are not trained on"
+        how = "cross-validation on blocks of time, with no window shared in part"
     else:
         parts, how = (
             deal_by_class(codes, count, np.random.default_rng(seed)),
@@ -49,7 +49,5 @@ def make_folds(file: CaseFile, wanted: int, seed: int) -> tuple[np.ndarray, str]
     for fold, cases in enumerate(parts):
         folds[cases] = fold
     if len(lone := classes[np.bincount(np.unique([codes, folds], axis=1)[0]) == 1]):
-        say(
-            f"Note: these classes lie in one fold, so they cannot be predicted there: {listed(lone)}"
-        )
+        say(f"Note: these classes lie in one fold, so they are never learned: {listed(lone)}")
     return folds, f"{len(parts)}-fold {how}."

@@ -150,9 +150,8 @@ def evaluate(args: argparse.Namespace) -> int:
     result.add(np.arange(len(test)), model, probabilities(model, test))
     result.seconds = [np.nan, time.perf_counter() - started]
     found, unit = result.scores(), "" if test.windows is None else " windows"
-    print(
-        f"accuracy           {found['accuracy']:.4f}  ({result.confusion().trace()} of {len(test)}{unit})"
-    )
+    right = f"{result.confusion().trace()} of {len(test)}{unit}"
+    print(f"accuracy           {found['accuracy']:.4f}  ({right})")
     print(f"balanced accuracy  {found['balanced_accuracy']:.4f}")
     print(f"AUC                {found['auc']:.4f}".replace("nan", "undefined"))
     print(f"majority class     {result.truth.majority:.4f}\n\n{result.details()}")

@@ -1,7 +1,7 @@
 """What every reader returns, and the rules for numbers and labels that all formats share."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -41,6 +41,9 @@ class Cases:
     summary: str = ""
     sets_aside: bool = False
     rows: Any = None  # of a table, where each case starts
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self[:])
 
     def __getitem__(self, index: Any) -> Any:
         return (self.X, self.y, self.ids, self.channels)[index]

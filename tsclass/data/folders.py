@@ -77,7 +77,7 @@ def name_pattern(text: str) -> re.Pattern[str]:
     wildcards = {"*": "[^/]*", "**": ".*"}
     parts[1::2] = [wildcards.get(part[:2]) or f"(?P<{part[1:-1]}>[^/]+?)" for part in parts[1::2]]
     parts[::2] = map(re.escape, parts[::2])
-    return re.compile(rf"(?:^|/){''.join(parts)}$", re.IGNORECASE)
+    return re.compile(rf"(?:^|/){''.join(parts)}$" if text else "", re.IGNORECASE)
 
 
 def read_files(files: list[File], options: FileOptions, training: Training) -> Cases:
@@ -95,8 +95,8 @@ def read_files(files: list[File], options: FileOptions, training: Training) -> C
             shapes = [np.atleast_2d(part.X[0]).shape[0] for part in (parts[-1], first)]
             if shapes[0] != shapes[1] or (cases.y is None) != (first.y is None):
                 raise ValueError(
-                    f"{name} has {shapes[0]} channels and {'no ' * (cases.y is None)}labels, unlike "
-                    f"{files[0].shown}. Choose the files with --names, or the --channels."
+                    f"{name} differs from {files[0].shown} in its number of channels ({shapes[0]} "
+                    f"against {shapes[1]}), or in having labels. Choose the files with --names."
                 )
     source = np.concatenate([part.rows for part in parts])
     order = np.argsort(source, kind="stable")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from tsclass.data.names import role_of
 from tsclass.data.table import Table, is_number, is_word, rough_value
 
 _MOST_TITLE_ROWS = 100
-_MOST_FIELDS = 200  # that are looked at in a very long row
+_MOST_FIELDS = 50  # that are looked at in a very long row
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 _WHOLE_SERIES = re.compile(r"|values|series|data|signal|samples", re.IGNORECASE)
 
@@ -21,7 +22,12 @@ def split_header(table: Table, has_header: bool | None) -> Table:
     while stop > 1 and _is_note(table, stop - 1):
         stop -= 1
     lower = table.take(slice(max(stop // 2, stop - 20), stop))
-    numeric = [not lower[column].is_text for column in range(min(lower.width, _MOST_FIELDS))]
+    columns = zip_longest(
+        *(lower.row(row, _MOST_FIELDS) for row in range(len(lower))), fillvalue=""
+    )
+    numeric = [
+        sum(map(is_word, texts)) <= sum(bool(is_number(t)) for t in texts) for texts in columns
+    ]
     if not any(numeric):
         raise FormatError("no column holds numbers.", lower.lines[-1])
     header, start = _headings(table.take(slice(stop)), numeric, float(np.median(lower.widths)))

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from tsclass.data.cases import FormatError, Training, listed, spelling
+from tsclass.data.cases import Cases, FormatError, Training, listed, spelling
 from tsclass.data.folders import File
 from tsclass.data.formats import format_of, unpacked
 from tsclass.data.layout import find_columns
-from tsclass.data.names import names_group, role_of
+from tsclass.data.names import role_of
 from tsclass.data.options import FileOptions
 from tsclass.data.table import encode
 from tsclass.data.tabular_formats import (
@@ -30,7 +30,8 @@ class Lookup:
     def __init__(
         self, file: File, ids: Sequence[str] | None, n_cases: int, encoding: str | None
     ) -> None:
-        self.file, self.key, self.rows = file, None, list[list[str] | None]()
+        self.file, self.rows = file, list[list[str] | None]()
+        self.key: int | None = None
         rows = read_rows(file, encoding)
         width = len(rows[0])
         if ids is not None and width > 1:
@@ -65,25 +66,30 @@ class Lookup:
                     f"{self.file.shown} has several rows for the id {row[self.key]!r}."
                 )
 
-    def column(self, wanted: Any, role: str, is_needed: bool = True) -> list[str | None] | None:
-        """Each case's label or group: that of `wanted`, of a column so named, or of the only one."""
-        option = "--label" if role == "label" else "--groups"
-        columns = [column for column in range(len(self.names)) if column != self.key]
-        try:
-            if wanted is not None:
-                columns = find_columns(wanted, self.names, option)
-            elif role == "label":
-                named = [column for column in columns if role_of(self.names[column]) == role]
-                columns = named or [c for c in columns if role_of(self.names[c]) != "id"] or columns
-            elif not is_needed:
-                columns = [column for column in columns if names_group(self.names[column])][:1]
-            if len(columns) != 1 and is_needed:
-                raise FormatError(
-                    f"choose among {listed(n or c for c, n in enumerate(self.names, 1))} with {option}."
-                )
-        except FormatError as error:
-            raise error.in_file(self.file.shown) from None
-        return [(row and row[columns[0]]) or None for row in self.rows] if columns else None
+
+def look_up(file: File, cases: Cases, wanted: Any, role: str, encoding: str | None) -> np.ndarray:
+    """Each case's label or group: from the column `wanted`, one so named, or the only one."""
+    ids = None if cases.ids is None else cases.ids.tolist()
+    table, option = Lookup(file, ids, len(cases.X), encoding), "--" + role.replace("up", "ups")
+    columns = [column for column in range(len(table.names)) if column != table.key]
+    try:
+        if wanted is not None:
+            columns = find_columns(wanted, table.names, option)
+        elif role == "label":
+            named = [c for c in columns if role_of(table.names[c]) == role]
+            columns = named or [c for c in columns if role_of(table.names[c]) != "id"] or columns
+        if len(columns) != 1:
+            names = listed(table.names[column] or column + 1 for column in columns)
+            raise FormatError(
+                f"it must have one column of {role}s; choose among {names} with {option}."
+            )
+    except FormatError as error:
+        raise error.in_file(file.shown) from None
+    values = [row[columns[0]] if row else "" for row in table.rows]
+    for case in (case for case, value in enumerate(values) if not value):
+        raise ValueError(f"{file.shown} has no {role} for {ids[case] if ids else case + 1}.")
+    cases.summary += f" The {role}s are from {file.shown}."
+    return np.array(values)
 
 
 def read_rows(file: File, encoding: str | None) -> list[list[str]]:
@@ -133,7 +139,7 @@ def final_labels(y: Any, letter_case: str | None, training: Training) -> Any:
             texts[code] = texts[main]
         elif not letter_case and 4 * counts[code] < counts[main] and not training.knows([text]):
             raise FormatError(
-                f"{counts[code]} of its labels are {text!r} and {counts[main]} are {texts[main]!r}; "
+                f"{counts[code]} of its labels are {text!r} and {counts[main]} {texts[main]!r}; "
                 "give --label-case merge if they are one class, or --label-case keep if two."
             )
     labels = training.labels(texts)[codes]

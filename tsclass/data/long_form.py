@@ -48,7 +48,7 @@ def choose_form(table: Table, layout: Layout, training: Training) -> str:
             * is_numbered,
             table.lines[0],
         )
-    is_tall = len(table) > 5 * len(values) and (any(names) or len(values) < 5 < len(table) / 10)
+    is_tall = len(table) > 5 * len(values) and (any(names) or len(values) < 4 < len(table) / 10)
     is_named_as_channels = not is_numbered and (is_tall or (repeats and any(names)))
     if is_one_channel or is_named_as_channels or _has_clock(table, values, is_numbered):
         raise FormatError(
@@ -67,8 +67,8 @@ def _has_clock(table: Table, values: list[int], is_numbered: bool) -> bool:
             steps = np.diff(table[column].numbers()[:5000])
             usual = np.median(steps)
             is_even = usual > 0 and np.isclose(steps, usual, rtol=0.02).mean() > 0.6
-            is_id = column == 0 and table[0].is_whole and (steps > 0).all()
-            is_id &= usual == 1 or len(table) < 50
+            is_id = column == 0 and table[0].is_whole and steps.min() > 0
+            is_id = is_id and bool(usual == 1 or len(table) < 50)
             if (len(values) == 2 and (steps > 0).all()) or (
                 is_even and len(table) > 5 and not is_id
             ):
@@ -81,8 +81,9 @@ def read_long(table: Table, layout: Layout, training: Training) -> Cases:
     is_chosen = not layout.is_open("time")
     evidence = _Evidence(table, layout, training)
     case = evidence.find_cases()
-    evidence.find_times(case)
-    first = np.flatnonzero(np.diff(np.maximum.accumulate(case), prepend=-1))
+    changes = np.append(0, np.flatnonzero(case[1:] != case[:-1]) + 1)
+    first = changes[np.unique(case[changes], return_index=True)[1]]
+    evidence.find_times(case, first)
     evidence.settle_rest(case, first)
 
     channels, channel = [table.names[column] for column in layout["values"]], None
@@ -91,10 +92,11 @@ def read_long(table: Table, layout: Layout, training: Training) -> Cases:
         channel = channel[table[layout["channel"][0]].codes]
         channels = [f"{k} {n}" if len(channels) > 1 else str(k) for k in kinds for n in channels]
     time, order = read_times(table, layout, case, channel, is_chosen)
-    bounds = np.append(0, np.bincount(case).cumsum())
+    bounds = np.searchsorted(case[order], np.arange(len(first) + 1, dtype=case.dtype))
     values = np.empty((len(layout["values"]), len(table)))
     for row, column in zip(values, layout["values"], strict=True):
-        row[:] = table[column].numbers()[order]
+        table[column].numbers(out=row)
+    values = values[:, order]
     rows: np.ndarray | slice = order
     if channel is not None:  # channels share the times of their case
         is_new = (np.diff(case[order], prepend=-1) != 0) | (np.diff(time[order], prepend=0) != 0)
@@ -145,7 +147,10 @@ class _Evidence:
     def find_cases(self) -> np.ndarray:
         """The case of each row, numbered in order of first appearance."""
         table, layout = self.table, self.layout
-        for column in layout.free("id") + layout.free("id?") + layout.index():
+        named = [c for c in layout.free("id") if table[c].is_text or table[c].is_whole]
+        # Of `run` and a current called `Id`, the one whose rows lie together comes first.
+        named.sort(key=lambda c: not (table[c].is_text or self._is_in_runs(table[c].codes)))
+        for column in named + layout.free("id?") + layout.index():
             found, is_sure = table[column], role_of(table.names[column]) == "id"
             if not (found.is_whole or (found.is_text and not is_date(found.sample[0]))):
                 continue
@@ -170,23 +175,31 @@ class _Evidence:
 
     @staticmethod
     def _is_in_runs(key: np.ndarray) -> bool:
-        return bool((np.diff(key) >= 0).all() and 2 * (key[-1] + 1) <= len(key))
+        return bool((key[1:] >= key[:-1]).all() and 2 * (key[-1] + 1) <= len(key))
 
     def _tells_cases_apart(self, column: int, is_sure: bool) -> bool:
         table, layout = self.table, self.layout
         is_first = not layout["id"] and table.files is None
-        if is_sure and is_first:
+        if (
+            is_sure
+            and is_first
+            and (table[column].is_text or self._is_in_runs(table[column].codes))
+        ):
             return True
         before, after = table.key(layout["id"]), table.key([*layout["id"], column])
-        times = layout["time"] + layout.free("time", "channel")
-        if not layout["time"] and not layout.free("time"):
-            times += layout.free("time?")[:1]
-        moment = [table[c].codes for c in times]
-        if times and table.repeats(before, *moment) and not table.repeats(after, *moment):
+        sure = layout["time"] + layout.free("time")
+        times = [sure] if sure else [[time] for time in layout.free("time?")]
+        moments = [[table[c].codes for c in time + layout.free("channel")] for time in times]
+        is_needed = (any if is_first and is_sure else all)(
+            table.repeats(before, *m) for m in moments
+        )
+        if is_needed and not all(table.repeats(after, *moment) for moment in moments):
             return True
         if is_sure and (self._is_in_runs(after) or before.max() == after.max()):
             return True
-        if (is_sure and not times) or (is_first and self._is_in_runs(after) and after.max()):
+        if (is_sure and (is_first or not times)) or (
+            is_first and self._is_in_runs(after) and after.max()
+        ):
             raise self._ask(
                 column,
                 "may tell the cases apart; if so, list it in --id with any other such column. "
@@ -194,17 +207,15 @@ class _Evidence:
             )
         return False
 
-    def find_times(self, case: np.ndarray) -> None:
+    def find_times(self, case: np.ndarray, first: np.ndarray) -> None:
         table, layout = self.table, self.layout
         if not layout.is_open("time"):
             return
-        first = (
-            np.unique(case, return_index=True)[1] if case[-1] or case.any() else np.zeros(1, int)
-        )
         dated = [c for c in layout.free() if table[c].is_text and is_date(table[c].sample[0])]
         sure = [c for c in layout.free("time") or dated if table.varies(c, case, first)]
         if len(sure) > 1 and (len(sure) > 2 or not all(table[c].is_text for c in sure)):
             raise layout.which(sure, "times", "--time", table.lines[0])
+        doubtful = []
         for column in [] if sure else layout.free("time?"):
             if table[column].is_text:
                 sure += [column] * table.varies(column, case, first)
@@ -215,15 +226,24 @@ class _Evidence:
             is_grid = (
                 len(steps) > case.max() + 1 and steps.min() > 0 and np.ptp(steps) < 0.02 * steps[0]
             )
+            is_shared = 2 * table[column].n_distinct <= len(table) and not table.repeats(
+                case, numbers
+            )
             is_measurement = (
                 name == "T" or name.lower() in ("steps", "cycles") or "time" in name.lower()
             )
-            if numbers.min() in (0, 1) and is_grid if is_measurement else is_grid or rises:
+            if (
+                numbers.min() in (0, 1) and is_grid
+                if is_measurement
+                else is_grid or rises or is_shared
+            ):
                 sure.append(column)
             elif len(steps) and (steps.min() > 0 or layout.free("channel")):
-                raise self._ask(
-                    column, "may hold the times; give --time {} if so, or else --time order."
-                )
+                doubtful.append(column)
+        if doubtful and not sure:
+            raise self._ask(
+                doubtful[0], "may hold the times; give --time {} if so, or else --time order."
+            )
         if len(sure) > 1 and not table[sure[0]].is_text:
             raise layout.which(sure, "times", "--time", table.lines[0])
         layout.give("time", *sure)
@@ -235,7 +255,8 @@ class _Evidence:
         layout.give("ignored", *(column for column in layout.free() if not table[column].sample))
         varies = {column: table.varies(column, case, first) for column in layout.free()}
         self._label_by_name(varies)
-        numeric = [c for c in layout.free() if table[c].is_flag or not table[c].is_text]
+        flags = [c for c in layout.free() if table[c].is_flag and c not in layout.free("channel")]
+        numeric = [c for c in layout.free() if c in flags or not table[c].is_text]
         for column in layout.free("channel") if layout.is_open("channel") else []:
             is_needed = any(table.repeats(case, table[c].codes) for c in layout["time"][:1])
             has_few = table[column].is_text or (table[column].is_whole and is_needed)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tsclass.data.table import is_number
 
@@ -32,6 +33,7 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
+@lru_cache(maxsize=2**16)
 def role_of(name: str) -> str | None:
     """A key of `_ROLES`, or None. A role with "?" is as often the name of a measurement."""
     if name[-1:].isdigit() and not name.lower().startswith(("unnamed", "level")):
@@ -44,6 +46,7 @@ def names_group(name: str) -> bool:
     return bool(_GROUP.fullmatch(_words(name)))
 
 
+@lru_cache(maxsize=2**16)
 def stem(name: str) -> str:
     """What the names of a series' points share: "t#" of t0, and "#" of 400.5, 09:30 and March."""
     if is_number(name):
@@ -67,5 +70,6 @@ def names_times(stems: Sequence[str]) -> bool:
     )
 
 
+@lru_cache(maxsize=2**16)
 def natural_key(name: str) -> list[str | int]:
     return [int(part) if k % 2 else part for k, part in enumerate(re.split(r"(\d+)", name))]

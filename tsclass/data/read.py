@@ -20,14 +20,13 @@ from tsclass.data.folders import (
     read_files,
 )
 from tsclass.data.formats import is_archive_name, parse, read_table, unpacked
-from tsclass.data.labels import Lookup, final_labels, read_rows
+from tsclass.data.labels import Lookup, final_labels, look_up, read_rows
 from tsclass.data.names import names_group
 from tsclass.data.options import FileOptions
 from tsclass.data.table import ColumnTable, Table
 from tsclass.progress import say
 
 PathLike = str | os.PathLike[str]
-_ON_ALL_FILES = dict.fromkeys(("names", "labels", "label_case"))
 
 
 def read_series(
@@ -129,109 +128,99 @@ def read_frame(frame: Any, training: Training) -> SeriesArrays:
 
 
 def _paths(given: PathLike | Sequence[PathLike]) -> list[Path]:
-    paths = []
+    paths: list[Path] = []
     for text in [given] if isinstance(given, str | os.PathLike) else given:
         path = Path(text).expanduser()
         matches = [] if path.exists() else sorted(glob.glob(str(path)))  # noqa: PTH207
-        paths += map(Path, matches or [path])
+        paths += [Path(match) for match in matches] or [path]
     return paths
 
 
 def _read(paths: list[Path], options: FileOptions, training: Training) -> Cases:
     files = [file for path in paths for file in list_files(path)]
-    is_one_file = len(paths) == 1 and not paths[0].is_dir() and paths[0].suffix.lower() != ".zip"
-    label_file = options.labels and _side_file(options.labels, files, must_exist=True)
-    group_file = options.groups not in (None, "none") and _side_file(options.groups, files)
-    names = options.names or (
-        None if options.labels else training.layout.get("options", {}).get("names")
-    )
-    pattern = name_pattern(names) if names else None
-    if pattern and not options.names and not any(pattern.search(file.name) for file in files):
-        pattern = names = None
-    fields = list(pattern.groupindex) if pattern else []
+    label_file = _side_file(options.labels, files, must_exist=True) if options.labels else None
+    group_file = None if options.groups in (None, "none") else _side_file(options.groups, files)
+    names = options.names
+    if not names and not label_file and (kept := training.layout.get("options", {}).get("names")):
+        names = kept if any(name_pattern(kept).search(file.name) for file in files) else None
+    fields = name_pattern(options.names or "").groupindex
     if label_file and "label" in fields:
         raise ValueError("--labels and {label} in --names both give the labels; leave one out.")
-    inner = replace(options, **_ON_ALL_FILES)
-    if label_file or ("label" in fields and options.names):
-        inner = replace(inner, label="none")
-    groups_are_labels = (
-        label_file
-        and options.groups
-        and any(options.groups in row for row in read_rows(label_file, options.encoding)[:1])
+    label_columns = read_rows(label_file, options.encoding)[0] if label_file else []
+    has_groups = bool(group_file) or options.groups in [*fields, *label_columns]
+    inner = replace(
+        options,
+        **dict.fromkeys(("names", "labels", "label_case")),
+        label="none" if label_file or "label" in fields else options.label,
+        groups="none" if has_groups else options.groups,
     )
-    if group_file or groups_are_labels or options.groups in fields:
-        inner = replace(inner, groups="none")
-
-    skipped: list[str] = []
-    if is_one_file and not pattern:
-        training = replace(training, label_first=is_archive_name(files[0].name))
-        parsed = parse(
-            files[0].name, unpacked(files[0].name, files[0].read(), inner), inner, training
-        )
-        cases = read_table(parsed, inner, training) if isinstance(parsed, Table) else parsed
+    if names or len(paths) > 1 or paths[0].is_dir() or paths[0].suffix.lower() == ".zip":
+        sides = {Path(side.shown).resolve() for side in (label_file, group_file) if side}
+        files = [file for file in files if not sides or Path(file.shown).resolve() not in sides]
+        cases = _read_many(files, names, label_file, options.groups, inner, training)
     else:
-        kept = [
-            file for file in files
-            if (pattern.search(file.name) if pattern else holds_series(file.name))
-            and not any(side and Path(side.shown).resolve() == Path(file.shown).resolve() for side in (label_file, group_file))
-        ]  # fmt: skip
-
-        def id_of(file: File) -> str:
-            return pattern.search(file.name)["id"] if "id" in fields else file.name  # type: ignore[union-attr, index]
-
-        if label_file and kept and not options.id:
-            rows = Lookup(label_file, list(map(id_of, kept)), len(kept), options.encoding).rows
-            kept = [file for file, row in zip(kept, rows, strict=True) if row]
-        skipped = sorted(
-            {f.name for f in files} - {f.name for f in (*kept, label_file, group_file) if f}
-        )
-        if not kept:
-            wanted = f"matches --names {names}" if pattern else "is in a format that is read"
-            raise FormatError(f"no file {wanted}; it has {listed(skipped) or 'none'}.")
-        cases = read_files(kept, inner, training)
-        is_shared = np.bincount(cases.rows) > 1
-        cases.ids = np.array([
-            f"{id_of(kept[row])}/{own or index + 1}" if is_shared[row] else id_of(kept[row])
-            for index, (row, own) in enumerate(zip(cases.rows, cases.ids, strict=True))  # type: ignore[arg-type]
-        ])  # fmt: skip
-        if pattern:
-            found = {
-                f: np.array([pattern.search(kept[r].name)[f] for r in cases.rows]) for f in fields
-            }  # type: ignore[index]
-            cases.y = found.get("label", cases.y)
-            others = [f for f in fields if f not in ("label", "id") and len(set(found[f])) > 1]
-            group = options.groups or next(
-                iter(sorted(others, key=names_group, reverse=True)), None
-            )
-            if group in found and (options.groups or names_group(group)):
-                cases.groups = found[group]
-                cases.summary += f" Groups: {{{group}}}."
-            cases.layout = {"names": [], "options": {}} | cases.layout
-            cases.layout["options"] = cases.layout["options"] | {"names": names}
-        cases.summary = f"{len(kept)} files. {cases.summary}"
-    if skipped:
-        cases.summary, cases.sets_aside = f"{cases.summary} Skipped: {listed(skipped, 20)}.", True
-
-    def look_up(file: File, wanted: Any, role: str, is_needed: bool = True) -> Any:
-        lookup = Lookup(
-            file, None if cases.ids is None else cases.ids.tolist(), len(cases.X), options.encoding
-        )
-        if (values := lookup.column(wanted, role, is_needed)) and None in values:
-            case = values.index(None)
-            raise ValueError(
-                f"{file.shown} has no {role} for {case + 1 if cases.ids is None else cases.ids[case]}."
-            )
-        cases.summary += f" The {role}s are from {file.shown}." * bool(values)
-        return values and np.array(values)
+        [file], training = files, replace(training, label_first=is_archive_name(files[0].name))
+        parsed = parse(file.name, unpacked(file.name, file.read(), inner), inner, training)
+        cases = read_table(parsed, inner, training) if isinstance(parsed, Table) else parsed
 
     if label_file:
-        cases.y = look_up(label_file, options.label, "label")
-        if groups_are_labels or (options.groups is None and cases.groups is None):
-            groups = look_up(label_file, options.groups, "group", is_needed=False)
-            is_label = groups is not None and (groups == cases.y).all() and not options.groups
-            cases.groups = None if is_label else groups
+        cases.y = look_up(label_file, cases, options.label, "label", options.encoding)
+        wanted = options.groups or (
+            cases.groups is None and next(filter(names_group, label_columns), None)
+        )
+        if wanted in label_columns:
+            groups = look_up(label_file, cases, wanted, "group", options.encoding)
+            cases.groups = None if (groups == cases.y).all() else groups
     if group_file:
-        cases.groups = look_up(group_file, None, "group")
+        cases.groups = look_up(group_file, cases, None, "group", options.encoding)
+    return cases
+
+
+def _read_many(
+    files: list[File],
+    names: str | None,
+    label_file: File | None,
+    groups: Any,
+    options: FileOptions,
+    training: Training,
+) -> Cases:
+    """Choose the files by their names, read them, and take ids, labels and groups from those."""
+    pattern = name_pattern(names or "")
+    matches = {f: pattern.search(f.name) for f in files if names or holds_series(f.name)}
+    fields = {
+        file: {"id": file.name} | match.groupdict() for file, match in matches.items() if match
+    }
+    if label_file and fields and not options.id:
+        rows = Lookup(
+            label_file, [each["id"] for each in fields.values()], len(fields), options.encoding
+        ).rows
+        fields = {file: each for (file, each), row in zip(fields.items(), rows, strict=True) if row}
+    skipped = [file.name for file in files if file not in fields]
+    if not fields:
+        wanted = f"matches --names {names}" if names else "is in a format that is read"
+        raise FormatError(f"no file {wanted}; it has {listed(skipped) or 'none'}.")
+    cases = read_files(list(fields), options, training)
+    found = {
+        n: np.array([each[n] for each in fields.values()])[cases.rows]
+        for n in ("id", *pattern.groupindex)
+    }
+    is_shared = np.bincount(cases.rows)[cases.rows] > 1
+    within = [f"/{own or number}" for number, own in enumerate(np.asarray(cases.ids).tolist(), 1)]
+    cases.ids, cases.y = (
+        np.char.add(found["id"], np.where(is_shared, within, "")),
+        found.get("label", cases.y),
+    )
+    if (group := groups or next(filter(names_group, found), None)) in list(found):
+        cases.groups = found[group]
+        cases.summary += f" The groups are from {{{group}}}."
+    cases.layout = {
+        "names": [],
+        **cases.layout,
+        "options": {**cases.layout.get("options", {}), "names": names},
+    }
+    cases.summary = f"{len(fields)} files. {cases.summary}"
+    if skipped:
+        cases.summary, cases.sets_aside = f"{cases.summary} Skipped: {listed(skipped, 20)}.", True
     return cases
 
 

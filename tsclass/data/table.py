@@ -1,7 +1,7 @@
 """Rows of fields, before any column has a meaning, and the rule for what is a number."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,12 +13,14 @@ import pyarrow.compute as pc
 
 from tsclass.data.cases import MISSING, FormatError, SeriesArrays
 
+TEXT = pa.dictionary(pa.int32(), pa.large_string())
 _SAMPLE_ROWS = 40
 _SPACES = " \xa0\u202f'\u2019"
 _GROUPING = {".": f"[,{_SPACES}]", ",": f"[.{_SPACES}]"}
 _SIGN = "[-+\u2212]?"
 _NUMBER = {
-    mark: rf"^{_SIGN}(([1-9]\d{{0,2}}({group}\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)([eE]{_SIGN}\d+)?$"
+    mark: rf"^{_SIGN}(([1-9]\d{{0,2}}({group}\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)"
+    rf"([eE]{_SIGN}\d+)?$"
     for mark, group in _GROUPING.items()
 }
 is_number = re.compile("|".join(_NUMBER.values()), re.ASCII).match
@@ -39,7 +41,8 @@ def is_word(text: str) -> bool:
 
 def encode(values: Any) -> tuple[np.ndarray, pa.Array]:
     """A code for each value, in order of first appearance, and the distinct values."""
-    coded = pc.dictionary_encode(values, null_encoding="encode")
+    is_coded = isinstance(values, pa.ChunkedArray) and pa.types.is_dictionary(values.type)
+    coded = values if is_coded else pc.dictionary_encode(values, null_encoding="encode")
     coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
     return coded.indices.to_numpy(), coded.dictionary
 
@@ -49,34 +52,35 @@ class Column:
 
     def __init__(self, fields: Any, table: "Table") -> None:
         self.fields, self._lines, self._style = fields, table.lines, table.style
-        self.is_parsed = not pa.types.is_large_string(fields.type)
+        self.is_parsed = pa.types.is_integer(fields.type) or pa.types.is_floating(fields.type)
 
     @cached_property
     def sample(self) -> list[str]:
         """Filled fields from all over the column."""
         rows = np.linspace(0, len(self.fields) - 1, min(len(self.fields), _SAMPLE_ROWS)).astype(int)
         texts = [str(self.fields[row].as_py()).strip() for row in rows.tolist()]
+        texts = [text.removesuffix(".0") for text in texts] if self.is_parsed else texts
         filled = [text for text in texts if text.lower() not in MISSING]
         return filled or [text for text in self.distinct[:100] if text.lower() not in MISSING]
 
     @cached_property
-    def _coded(self) -> tuple[np.ndarray, pa.Array]:
+    def coded(self) -> tuple[np.ndarray, pa.Array]:
         codes, distinct = encode(self.fields)
         texts = pc.utf8_trim_whitespace(distinct.cast(pa.large_string()).fill_null(""))
-        merged, texts = encode(texts)
-        return merged[codes], texts
+        merged, texts = encode(pc.utf8_normalize(texts, "NFC"))
+        return codes if len(texts) == len(distinct) else merged[codes], texts
 
     @property
     def codes(self) -> np.ndarray:
-        return self._coded[0]
+        return self.coded[0]
 
     @property
     def n_distinct(self) -> int:
-        return len(self._coded[1])
+        return len(self.coded[1])
 
     @cached_property
     def distinct(self) -> list[str]:
-        return self._coded[1].to_pylist()
+        return self.coded[1].to_pylist()
 
     def texts(self, rows: Any = slice(None)) -> np.ndarray:
         return np.array(self.distinct)[self.codes[rows]]
@@ -97,23 +101,25 @@ class Column:
             is_number(text) and rough_value(text) % 1 == 0 for text in self.sample
         ):
             with suppress(FormatError):
-                numbers = self.numbers()
+                numbers = self.numbers() if self.is_parsed else self._distinct_numbers
                 return not (numbers > np.floor(numbers)).any()
         return False
 
-    def numbers(self) -> np.ndarray:
+    def numbers(self, out: np.ndarray | None = None) -> np.ndarray:
         """As float64, with NaN for what is missing, and 0 and 1 for false and true."""
-        if self.is_parsed:
-            return self.fields.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        return self._parsed
+        out = np.empty(len(self.fields)) if out is None else out
+        if not self.is_parsed:
+            return self._distinct_numbers.take(self.codes, out=out, mode="clip")
+        return np.concatenate(
+            [c.to_numpy(zero_copy_only=False) for c in self.fields.chunks], out=out
+        )
 
     @cached_property
-    def _parsed(self) -> np.ndarray:
-        fields = self.fields
+    def _distinct_numbers(self) -> np.ndarray:
+        texts = self.coded[1]
         if self.is_flag:
-            digits = [str(_FLAGS.get(text.lower(), text)) for text in self.distinct]
-            fields = pa.array(digits, pa.large_string()).take(self.codes)
-        return self._style.parse(fields, self._lines)
+            texts = pa.array([str(_FLAGS.get(t.lower(), t)) for t in self.distinct], texts.type)
+        return self._style.parse(texts, lambda code: self._lines[np.argmax(self.codes == code)])
 
 
 @dataclass(frozen=True)
@@ -138,8 +144,8 @@ class NumberStyle:
             return cls(",")
         return cls(".", ".," if semicolons else ",")
 
-    def parse(self, fields: Any, lines: np.ndarray, row_ends: Any = None) -> np.ndarray:
-        """Fields to float64. With `row_ends`, several of them share a line."""
+    def parse(self, fields: Any, line_of: Callable[[int], Any]) -> np.ndarray:
+        """Fields to float64."""
         if self.decimal == "." and "." not in self.doubtful:
             with suppress(pa.ArrowInvalid):
                 return fields.cast(pa.float64()).to_numpy()
@@ -149,8 +155,7 @@ class NumberStyle:
 
         def refuse(is_wrong: Any, message: str) -> None:
             if (place := pc.index(is_wrong, True).as_py()) >= 0:
-                row = place if row_ends is None else np.searchsorted(row_ends, place, "right")
-                raise FormatError(f"{fields[place].as_py()[:40]!r} {message}", lines[row])
+                raise FormatError(f"{fields[place].as_py()[:40]!r} {message}", line_of(place))
 
         def matches(regex: str) -> Any:
             return pc.match_substring_regex(fields, regex)
@@ -197,7 +202,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def row(self, row: int, most: int | None = None) -> list[str]:
+    def row(self, row: Any, most: int | None = None) -> list[str]:
         count = min(self.widths[row], most or self.widths[row])
         return [text.strip() for text in self.fields.slice(self.starts[row], count).to_pylist()]
 
@@ -231,10 +236,18 @@ class Table:
     def varies(self, column: int, case: np.ndarray, first: np.ndarray) -> bool:
         """Whether a column changes within some case. `first` is each case's first row."""
         found = self[column]
-        if len(first) == 1 and len(set(found.sample)) > 1:
-            return True
+        if (
+            case[:2].tolist() == [0, 0]
+            and len({str(x).strip() for x in found.fields[:2].to_pylist()}) > 1
+        ):
+            return True  # most measurements and times show it at once
         values = found.numbers() if found.is_parsed else found.codes
-        return not np.array_equal(values, values[first][case], equal_nan=True)
+        values = np.nan_to_num(values, nan=np.inf) if found.fields.null_count else values
+        is_new = case[1:] != case[:-1]
+        if ((values[1:] != values[:-1]) > is_new).any():
+            return True
+        runs = np.flatnonzero(is_new) + 1  # a case's rows need not lie together
+        return bool((values[runs] != values[first[case[runs]]]).any())
 
     def per_case(
         self, columns: list[int], case: Any, first: Any, what: str, advice: str = "."
@@ -248,8 +261,8 @@ class Table:
                 f"the {what} is missing; fill it in, or give --{what.replace('up', 'ups')} none.",
                 self.lines[is_missing[found.codes].argmax()],
             )
-        if case is not None and (is_other := found.codes != found.codes[first][case]).any():
-            line = self.lines[is_other.argmax()]
+        if case is not None and self.varies(columns[0], case, first):
+            line = self.lines[np.argmax(found.codes != found.codes[first][case])]
             raise FormatError(f"the {what} changes within one case{advice}", line)
         return found.texts(first)
 
@@ -260,7 +273,9 @@ class Table:
         ends = counts.cumsum()
         within = np.arange(ends[-1]) - np.repeat(ends - counts, counts)
         fields = self.fields.take(np.repeat(self.starts, counts) + ordered[within])
-        numbers = self.style.parse(fields, self.lines, ends).copy()
+        numbers = self.style.parse(
+            fields, lambda k: self.lines[np.searchsorted(ends, k, "right")]
+        ).copy()
         if (ordered == columns).all() and counts.min() < len(columns):
             return np.split(numbers, ends[:-1])
         matrix = np.full((len(self), len(columns)), np.nan)
@@ -274,7 +289,11 @@ class ColumnTable(Table):
     @classmethod
     def of(cls, table: pa.Table, first_line: int = 1, **facts: Any) -> "ColumnTable":
         def plain(column: Any) -> Any:
-            if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+            if (
+                column.type == TEXT
+                or pa.types.is_integer(column.type)
+                or pa.types.is_floating(column.type)
+            ):
                 return column
             return column.cast(pa.large_string()).fill_null("")
 
@@ -289,4 +308,9 @@ class ColumnTable(Table):
         return self.fields[column]
 
     def rows_of_numbers(self, columns: Sequence[int]) -> SeriesArrays:
-        return np.array([self[column].numbers() for column in columns]).T
+        floats = [
+            self.fields[c] if self.fields[c].type == pa.float64() else self[c].numbers()
+            for c in columns
+        ]
+        batches = pa.table(floats, names=list(map(str, columns))).to_batches()
+        return np.concatenate([batch.to_tensor(null_to_nan=True).to_numpy() for batch in batches])

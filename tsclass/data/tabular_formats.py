@@ -16,7 +16,8 @@ import pyarrow.csv
 
 from tsclass.data.cases import MISSING, FormatError
 from tsclass.data.header import split_header
-from tsclass.data.table import ColumnTable, NumberStyle, Table, is_number
+from tsclass.data.names import role_of
+from tsclass.data.table import TEXT, ColumnTable, NumberStyle, Table, is_number
 
 _HEAD_BYTES, _HEAD_LINES = 2**15, 12
 _MOST_COLUMNS = 5000  # beyond this, a parser that works by columns is the slower one
@@ -122,11 +123,12 @@ def _regular_table(data: bytes, top: Table, delimiter: str) -> Table | None:
         if 8 <= column < top.width - 8 and top.names[column][-1:] in "0123456789":
             return pa.float64()
         sample = top[column].sample
-        if not sample or top[column].is_text or top[column].n_distinct <= len(top) / 2:
-            return pa.large_string()
+        is_few = top[column].n_distinct <= len(top) / 2
+        if not sample or top[column].is_text or (is_few and role_of(top.names[column]) != "time"):
+            return TEXT if is_few else pa.large_string()
         if all(re.fullmatch(r"-?(0|[1-9]\d{0,17})", text) for text in sample):
             return pa.int64()
-        return pa.large_string() if top[column].is_whole else pa.float64()
+        return TEXT if top[column].is_whole else pa.float64()
 
     start = re.match(rb"(?:[^\n]*\n){%d}" % (first - 1), data).end()  # type: ignore[union-attr]
     kinds = {str(column): kind(column) for column in range(top.width)}
@@ -142,11 +144,11 @@ def _regular_table(data: bytes, top: Table, delimiter: str) -> Table | None:
         ),
     )
     table = ColumnTable.of(whole, first, style=top.style, names=top.names, skipped=top.skipped)
-    if whole[0].type != pa.large_string():
+    if table[0].is_parsed:
         return None if whole[0].null_count else table
     # A blank row, a comment or the header once more.
-    odd = (text in ("", top.names[0]) or text[0] == "#" for text in table[0].distinct)
-    return None if any(odd) else table
+    odd = pc.match_substring_regex(table[0].coded[1], rf"^\s*(#|$|\Q{top.names[0]}\E\s*$)")
+    return None if pc.any(odd).as_py() else table
 
 
 def workbook_rows(data: bytes, sheet: str | None = None, decimal: str | None = None) -> Table:

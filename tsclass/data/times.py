@@ -4,7 +4,7 @@ import re
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -56,6 +56,7 @@ def read_times(
     as_given = slice(None) if is_grouped else np.argsort(case, kind="stable")
     if not columns and channel is None:
         return case, as_given
+    time: Any
     is_cyclic = False
     if not columns:  # each channel's rows count on their own
         key = case * (channel.max() + 1) + channel  # type: ignore[union-attr]
@@ -65,11 +66,11 @@ def read_times(
         time, is_cyclic = _dates(columns, case, table.lines)
     else:
         parts = [_dates([c], case, table.lines)[0] if c.is_text else c.numbers() for c in columns]
-        if (is_missing := np.isnan(sum(parts))).any():
+        if (is_missing := np.isnan(reduce(np.add, parts))).any():
             raise FormatError("the time is missing.", table.lines[is_missing.argmax()])
         time = parts[0] if len(parts) == 1 else np.unique(parts, axis=1, return_inverse=True)[1]
-    steps = steps_within(case, time, as_given)
-    if (steps > 0).all():
+    cases, times = case[as_given], time[as_given]
+    if ((times[1:] > times[:-1]) | (cases[1:] != cases[:-1])).all():
         return time, as_given
     order = np.lexsort((time, case))
     if table.repeats(case, time, *([] if channel is None else [channel])):
@@ -81,7 +82,7 @@ def read_times(
             f"{_KEEP_ORDER}",
             table.lines[again[0]],
         )
-    if columns and (steps < 0).any():
+    if columns and (steps_within(case, time) < 0).any():
         _refuse_second_order(table, layout, case, time, is_cyclic, is_chosen or channel is not None)
     return time, order
 

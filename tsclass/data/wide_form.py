@@ -22,7 +22,8 @@ def read_wide(table: Table, layout: Layout, training: Training) -> Cases:
     """Settle the open roles, then read. No column is signal while it may be a label or an id."""
     if table.widths.min() < table.width:  # a label may follow each row's last value
         apart = replace(table, last_apart=True)
-        table = apart if not table.names[-1] or apart[table.width - 1].is_text else table
+        ends_in_words = apart[table.width - 1].is_text and not table[table.width - 2].is_text
+        table = apart if not table.names[-1] or ends_in_words else table
     channels = _Evidence(table, layout, training).settle()
     if table.last_apart and table.width - 1 in layout["values"]:
         table = replace(table, last_apart=False)
@@ -32,7 +33,8 @@ def read_wide(table: Table, layout: Layout, training: Training) -> Cases:
     ids.sort(key=lambda column: table.names[column].lower() in ("", "unnamed: 0"))
     case = np.arange(len(table))
     if layout["channel"]:
-        case, named = table.key(layout["id"]), table[layout["channel"][0]]
+        case, named = table.key(_shared_ids(table, layout)), table[layout["channel"][0]]
+        ids = _shared_ids(table, layout)
         channels, order = sorted(named.distinct), np.lexsort((named.texts(), case))
         if len(table) != (case.max() + 1) * len(channels) or table.repeats(case, named.codes):
             raise FormatError(f"each id must have one row for each of {', '.join(channels)}.")
@@ -70,7 +72,9 @@ class _Evidence:
         if not layout["values"]:
             raise FormatError("no column of values is left.", table.lines[0])
         layout.form = BY_CHANNEL if layout["channel"] else layout.form
-        n_cases = table.key(layout["id"]).max() + 1 if layout["channel"] else len(table)
+        n_cases = (
+            table.key(_shared_ids(table, layout)).max() + 1 if layout["channel"] else len(table)
+        )
         described = layout["id"] + layout["ignored"]
         layout.choose_group([c for c in described if 1 < table[c].n_distinct < n_cases])
         points = point_columns(table.names, layout["values"])
@@ -106,11 +110,9 @@ class _Evidence:
         if len(named) > 1 and layout.is_open("label"):
             raise layout.which(named, "labels", "--label", table.lines[0])
         layout.give("label" if named and layout.is_open("label") else "ignored", *named)
-        if layout.is_open("channel") and layout["id"]:
-            case = table.key(layout["id"])
-            for column in layout.free("channel") if case.max() + 1 < len(table) else []:
-                if not table.repeats(case, table[column].codes) and layout.is_open("channel"):
-                    layout.give("channel", column)
+        for column in layout.free("channel"):
+            if layout.is_open("channel") and _is_grid(table, _shared_ids(table, layout), column):
+                layout.give("channel", column)
 
     def _text(self) -> None:
         """Text before or after the values is the label if it repeats, and otherwise an id."""
@@ -136,20 +138,26 @@ class _Evidence:
             if len(labels) > 1:
                 raise layout.which(labels, "labels", "--label", table.lines[0])
             layout.give("label", *labels)
+        others = [
+            c
+            for c in free
+            if c not in layout["label"] and (c in texts or (c in named and table[c].is_whole))
+        ]
         for column in sorted(texts.difference(layout["label"])):
-            self._refuse_unnamed_channels(column)
+            self._refuse_unnamed_channels(column, others)
             self._set_aside(column)
 
-    def _refuse_unnamed_channels(self, column: int) -> None:
+    def _refuse_unnamed_channels(self, column: int, others: list[int]) -> None:
         table, layout = self.table, self.layout
-        if layout["id"] and layout.is_open("channel") and table[column].n_distinct > 1:
-            case = table.key(layout["id"])
-            is_grid = 1 < case.max() + 1 == len(table) / table[column].n_distinct
-            if is_grid and not table.repeats(case, table[column].codes):
-                name = layout.spell(column)
+        keys = [_shared_ids(table, layout)]
+        if role_of(table.names[column]) == "channel" and not self.has_ids:
+            keys += [[other] for other in others if other != column]
+        for key in keys if layout.is_open("channel") else []:
+            if _is_grid(table, key, column):
+                name, ids = layout.spell(column), ",".join(map(layout.spell, key))
                 raise FormatError(
-                    f"each id has a row for each value of {layout.describe(column)}; give "
-                    f"--channel-column {name} if they are channels, or else --ignore {name}.",
+                    f"each {ids} has a row for each value of {layout.describe(column)}; give --id "
+                    f"{ids} --channel-column {name} if they are channels, or else --ignore {name}.",
                     table.lines[0],
                 )
 
@@ -300,6 +308,17 @@ class _Evidence:
                 order = order_points(wanted, [self.table.names[column] for column in columns])
                 return [columns[place] for place in order]
         return columns
+
+
+def _shared_ids(table: Table, layout: Layout) -> list[int]:
+    return [column for column in layout["id"] if table[column].n_distinct < len(table)]
+
+
+def _is_grid(table: Table, ids: list[int], column: int) -> bool:
+    """Whether each of several ids has one row for each of several values of `column`."""
+    case, n_values = table.key(ids), table[column].n_distinct
+    is_full = 1 < case.max() + 1 < len(table) <= (case.max() + 1) * n_values < 1.2 * len(table)
+    return is_full and not table.repeats(case, table[column].codes)
 
 
 def _holds_words(column: Column) -> bool:

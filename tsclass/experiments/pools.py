@@ -1,4 +1,4 @@
-"""Where runs are made: processes on this machine, or a Dask cluster. Both look alike to the runner."""
+"""Where runs are made: processes on this machine, or a Dask cluster. Both look alike."""
 
 import multiprocessing
 import os

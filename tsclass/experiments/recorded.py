@@ -59,8 +59,8 @@ def _record(row: list[str], facts: dict[str, Any]) -> Record:
     return Record(
         run["method"], run["dataset"], run["edition"], int(run["seed"]),
         facts["settings"][run["method"]][run["variant"]],
-        int(run["right"]) / int(run["n_test"]), int(run["n_test"]), json.loads(classes), predictions,
-        run["data_fingerprint"], float(run["seconds"]), float(run["cpu_seconds"]),
+        int(run["right"]) / int(run["n_test"]), int(run["n_test"]), json.loads(classes),
+        predictions, run["data_fingerprint"], float(run["seconds"]), float(run["cpu_seconds"]),
         {n: _value(v) for n, _, v in (item.partition("=") for item in run["learned"].split())},
         **facts["machines"][run["machine"]],
         test_curve=list(map(int, curve.split())), resample=int(run["resample"]),

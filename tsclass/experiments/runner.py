@@ -169,11 +169,13 @@ class _Grid:
             else:
                 self.to_fetch.append(list(group.values()))
                 info = described(name)
-                sizes[name] = info and (info.n_train + info.n_test) * info.length * info.n_channels
+                sizes[name] = (
+                    (info.n_train + info.n_test) * info.length * info.n_channels if info else 0
+                )
         self.total += sum(map(len, self.to_fetch))
         self.say(f"{self.total} runs to make, {len(self.outcome.records)} already recorded.")
         if self.to_fetch:
-            size = sum(filter(None, sizes.values())) * _ZIP_BYTES_PER_POINT / 1e6
+            size = sum(sizes.values()) * _ZIP_BYTES_PER_POINT / 1e6
             known = (
                 f", {'about' if all(sizes.values()) else 'over'} {size:,.{int(size < 10)}f} MB"
                 * bool(size)
@@ -308,9 +310,7 @@ class _Grid:
             if getattr(error, "errno", errno.ENOSYS) not in _NO_LOCKS:
                 raise
             self.has_locks = False
-            self.say(
-                "Note: this file system has no locks, so two commands at once would both make every run."
-            )
+            self.say("Note: this file system has no locks, so two commands cannot share the work.")
 
     def _release(self, task: _Task) -> None:
         if task.lock:

@@ -167,7 +167,7 @@ def _published(names: list[str], edition: str) -> Published:
         name = known.get(plain(wanted))
         if name is None or (wanted.lower().startswith("paper:") and not name.startswith("paper:")):
             raise ValueError(
-                f"No published results are called {wanted!r}. There are {', '.join(known.values())}."
+                f"No published results are called {wanted!r}. Try {', '.join(known.values())}."
             )
         if name in single:
             its_edition, column = single[name][0], {k: [v] for k, v in single[name][1].items()}

@@ -80,8 +80,9 @@ def write_benchmark_files(
         name: list(means.index[~is_whole[name]]) for name in splits if not is_whole[name].all()
     }
     page = render(
-        "benchmark.md", summary=shown[0], tests=shown[1], header=header, rows=table, n_shared=len(shared),
-        resamples=resamples, lacking=lacking, failures=runs.attrs["failures"], has_published=bool(against),
+        "benchmark.md", summary=shown[0], tests=shown[1], header=header, rows=table,
+        n_shared=len(shared), resamples=resamples, lacking=lacking,
+        failures=runs.attrs["failures"], has_published=bool(against),
         pictures=[picture(drawing.png, drawing.caption) for drawing in drawings],
     )  # fmt: skip
     write_text(out / "report.html", to_html(page, "tsclass: a benchmark"))
@@ -184,10 +185,11 @@ def export_tsml(records: list[Record], folder: Path) -> None:
         shares = np.eye(len(record.classes))[predicted] if shares is None else shares
         method, dataset = file_name(record.method), file_name(record.dataset)
         fit = round(1000 * (record.fit_seconds or 0))
+        predict = round(1000 * record.seconds) - fit
         lines = [
             f"{dataset},{method},TEST,{record.resample},MILLISECONDS,Written by tsclass",
             str(record.settings),
-            f"{record.accuracy},{fit},{round(1000 * record.seconds) - fit},-1,-1,{len(record.classes)},N/A,-1,-1",
+            f"{record.accuracy},{fit},{predict},-1,-1,{len(record.classes)},N/A,-1,-1",
             *(
                 f"{true},{guess},,{','.join(f'{share:.9g}' for share in row)}"
                 for true, guess, row in zip(truth, predicted, shares.tolist(), strict=True)

@@ -1,4 +1,4 @@
-"""The pages made from run records. Their prose is in `templates/`, and their figures come from here."""
+"""The pages made from run records. Their prose is in `templates/`."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from tsclass.report.text import Markdown, render, to_html
 
 
 def page(name: str, results: Results, **more: object) -> Markdown:
-    """ "reproduction", "readings", "epochs" or "audit"."""
+    """One of reproduction, readings, epochs and audit."""
     modules = {
         "audit": audit,
         "claims": claims,

@@ -102,12 +102,12 @@ def _fetch(host: str, url: str, target: Path) -> Path:
         try:
             return _stream(url, target)
         except requests.HTTPError as error:
-            status = error.response.status_code  # type: ignore[union-attr]
+            status = error.response.status_code
             cause = f"the server answered {status}"
             if status in (404, 410):
                 raise OSError(cause) from None
             with suppress(InvalidHeader):
-                pause = Retry().get_retry_after(error.response.raw) or pause  # type: ignore[union-attr]
+                pause = Retry().get_retry_after(error.response.raw) or pause
         except requests.Timeout:
             cause = f"no answer in {TIMEOUT_SECONDS:g} seconds"
         except requests.RequestException:

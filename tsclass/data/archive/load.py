@@ -99,8 +99,9 @@ def _load(name: str, edition: str, source: Path) -> Dataset:
         place = str(files[0].parent)
     else:
         current_name(name)  # refuses a name that the archives lack too
+        names = " or ".join(sorted(spellings(name), reverse=True))
         raise FileNotFoundError(
-            f"Found no _TRAIN and _TEST files of {' or '.join(sorted(spellings(name), reverse=True))} in "
+            f"Found no _TRAIN and _TEST files of {names} in "
             f"{source}, in the folders below it, or in a zip there."
         )
     if not (info := described(name)):

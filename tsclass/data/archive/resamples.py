@@ -1,4 +1,4 @@
-"""The 30 resamples of the bake-offs (Bagnall et al. 2017; Middlehurst, Schäfer and Bagnall 2024)."""
+"""The 30 resamples of the bake-offs (Bagnall et al. 2017; Middlehurst et al. 2024)."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -18,7 +18,8 @@ def resample_splits(
     X_train, y_train, X_test, y_test = splits
     if number == 0:
         return splits
-    y, next_int, sides = np.concatenate([y_train, y_test]), java_random(number), ([], [])  # type: ignore[var-annotated]
+    y, next_int = np.concatenate([y_train, y_test]), java_random(number)
+    sides: tuple[Any, Any] = [], []
     for label in dict.fromkeys([*declared, *y]) if y.dtype.kind == "U" else np.unique(y):
         cases = np.flatnonzero(y == label).tolist()
         for place in range(len(cases) - 1, 0, -1):
@@ -33,7 +34,7 @@ def resample_splits(
     )
     train, test = ([X[case] for case in side] for side in sides)
     if is_block:
-        train, test = (np.array(side).view(type(X_train)) for side in (train, test))  # type: ignore[assignment]
+        train, test = (np.array(side).view(type(X_train)) for side in (train, test))
     return train, y[sides[0]], test, y[sides[1]]
 
 
