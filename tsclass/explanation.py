@@ -139,7 +139,7 @@ def occlusion_relevance(
 
     Windows span an eighth, a sixteenth and a thirty-second of the series, and overlap by half.
     This carries a network's map back to the time axis through the image itself. Adding up the map's
-    rows and columns would not: its cells are few, and each sees most of the image.
+    rows and columns would not: its pixels are few, and each sees most of the image.
     """
     length = case.shape[1]
     total, count = np.zeros((2, length))

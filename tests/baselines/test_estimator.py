@@ -50,7 +50,7 @@ def test_a_series_is_at_no_distance_from_itself(metric):
 @pytest.mark.parametrize("metric", METRICS)
 def test_the_rest_of_the_batch_does_not_matter(metric):
     model = fitted(metric)
-    batch = [X_new[0] * 1e140, X_new[1][:36], X_new[2], np.tile(X_new[3], 2)[:45]]
+    batch = [X_new[0] * 1e140, X_new[1][:37], X_new[2], np.tile(X_new[3], 2)[:44]]
     one_by_one = np.hstack([model.kneighbors([case]) for case in batch])
     np.testing.assert_array_equal(model.kneighbors(batch), one_by_one)
 

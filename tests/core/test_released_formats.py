@@ -27,7 +27,7 @@ def test_a_released_model_gives_the_probabilities_that_it_gave(path):
 def test_a_released_record_opens_whole(path, tmp_path):
     fields = json.loads(path.read_text())
     del fields["format_version"]
-    cell = Run(*(fields[name] for name in ("method", "dataset", "edition", "seed", "settings")))
-    cell.path(tmp_path).parent.mkdir(parents=True)
-    shutil.copy(path, cell.path(tmp_path))
-    assert fields.items() <= vars(read_record(cell, tmp_path)).items()
+    run = Run(*(fields[name] for name in ("method", "dataset", "edition", "seed", "settings")))
+    run.path(tmp_path).parent.mkdir(parents=True)
+    shutil.copy(path, run.path(tmp_path))
+    assert fields.items() <= vars(read_record(run, tmp_path)).items()

@@ -52,6 +52,12 @@ def test_a_name_alone_removes_no_measurement(read, name, values):
     assert_array_equal(cases.X[:, 1].ravel(), values)
 
 
+def test_a_count_called_run_does_not_cut_cases_into_pairs_of_points(read):
+    table = long(time=None, step=np.tile([0, 0, 0, 1, 1, 1], 4), run=np.tile([5, 9, 7], 8))
+    with pytest.raises(ValueError, match="--"):
+        read(table)
+
+
 def test_flags_are_a_channel_and_a_row_counter_is_set_aside(read, tmp_path, capsys):
     cases = read(long(seq=range(24), valve=COUNTS > 4))
     assert_array_equal(cases.X[:, 1].ravel(), COUNTS > 4)

@@ -14,8 +14,6 @@ from tsclass._core.series_list import SeriesList, as_series_list, one_series_err
 from tsclass._kernels.resampling import resample
 from tsclass.data.cases import ChannelsFirst, Training, listed
 
-# How far a series may be longer or shorter than those of training. docs/api.md has the evidence.
-_LENGTH_TOLERANCE = 1.1
 _OTHER_LENGTH_ADVICE = (
     "Leave out any column that is not part of the series. Classify long recordings in windows "
     "(WindowClassifier, or fit with --window). If the series are whole shapes, such as gestures, "
@@ -176,12 +174,16 @@ class SeriesClassifier(ClassifierMixin, SeriesEstimator):
         ):
             raise ValueError("classes_ is not a list of distinct labels")
 
+    def _length_tolerance(self) -> float:
+        """The factor by which a length may differ from training. docs/api.md has the evidence."""
+        return 1.05
+
     def fits_length(self, lengths: np.ndarray) -> np.ndarray:
         """Whether each length is near enough to those of training for a prediction to hold.
 
         A model that was trained on unequal lengths has learned to bear as much variation again.
         """
-        ratio = max(self.n_features_in_ / self.shortest_, _LENGTH_TOLERANCE)
+        ratio = max(self.n_features_in_ / self.shortest_, self._length_tolerance())
         is_short = lengths < self.shortest_ / ratio - 2
         return ~is_short & (lengths <= self.n_features_in_ * min(ratio, 1.5) + 2)
 

@@ -41,6 +41,8 @@ def lcss(a: Any, b: Any, radius: int | None = None, epsilon: float = 1.0) -> flo
 
     >>> lcss([9, 1, 2, 3], [1, 2, 3, 7], epsilon=0)
     0.25
+    >>> lcss([1, 2, 9, 4], [1, 2, 3, 4], radius=0)
+    0.25
     """
     a, b = _points_and_costs(a, b)[:2]
     common = np.zeros((len(a), len(b)))
@@ -48,7 +50,7 @@ def lcss(a: Any, b: Any, radius: int | None = None, epsilon: float = 1.0) -> flo
         if norm(a[i] - b[j]) <= epsilon:
             common[i, j] = common[i - 1, j - 1] + 1
         else:
-            common[i, j] = max(common[i - 1, j], common[i, j - 1])
+            common[i, j] = max(common[i - 1, j - 1], common[i - 1, j], common[i, j - 1])
     return float(1 - common[-1, -1] / (min(len(a), len(b)) - 1))
 
 

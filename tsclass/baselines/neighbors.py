@@ -140,6 +140,9 @@ class NearestNeighborClassifier(SeriesClassifier):
             shape = self.repeats, self.draws
             check_array_of("fractions_", self.fractions_, float, shape, 0, np.nextafter(1, 0))
 
+    def _length_tolerance(self) -> float:
+        return 1.1 if self.metric in ("lcss", "twed", "msm") else super()._length_tolerance()
+
     def _fit(self, series: SeriesList, codes: np.ndarray) -> None:
         self.train_ = SeriesList(series.values.copy(), series.starts.copy(), series.n_channels)
         self.codes_ = codes

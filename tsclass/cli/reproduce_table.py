@@ -1,4 +1,4 @@
-"""`tsclass reproduce TABLE`: choose the cells, run or look them up, and show them."""
+"""`tsclass reproduce TABLE`: choose the runs, make or look them up, and show the table."""
 
 import argparse
 

@@ -193,7 +193,12 @@ class _Evidence:
         is_needed = (any if is_first and is_sure else all)(
             table.repeats(before, *m) for m in moments
         )
-        if is_needed and not all(table.repeats(after, *moment) for moment in moments):
+        is_long_enough = 3 * (after.max() + 1) <= len(table) or (is_first and is_sure)
+        if (
+            is_needed
+            and is_long_enough
+            and not all(table.repeats(after, *moment) for moment in moments)
+        ):
             return True
         if is_sure and (self._is_in_runs(after) or before.max() == after.max()):
             return True
@@ -226,9 +231,9 @@ class _Evidence:
             is_grid = (
                 len(steps) > case.max() + 1 and steps.min() > 0 and np.ptp(steps) < 0.02 * steps[0]
             )
-            is_shared = 2 * table[column].n_distinct <= len(table) and not table.repeats(
-                case, numbers
-            )
+            is_shared = table[column].n_distinct == np.bincount(case).max() < len(
+                table
+            ) and not table.repeats(case, numbers)
             is_measurement = (
                 name == "T" or name.lower() in ("steps", "cycles") or "time" in name.lower()
             )
@@ -279,7 +284,9 @@ class _Evidence:
         self._place_descriptions(described, numeric)
         layout.give("values" if layout.is_open("values") else "ignored", *layout.free())
         if not layout["values"]:
-            raise FormatError("no column of values is left.", table.lines[0])
+            raise FormatError(
+                "no column of values is left; list them with --channels.", table.lines[0]
+            )
         constant = [c for c in layout["id"] + layout["ignored"] if names_group(table.names[c])]
         constant = [c for c in constant if not table.varies(c, case, first)]
         layout.choose_group([c for c in constant if 1 < table[c].n_distinct < len(first)])

@@ -138,6 +138,9 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         self.blend_, shifts = fit_blend(held_out, codes, weights, folds)
         self.intercepts_ += shifts / self.blend_[0]
 
+    def _length_tolerance(self) -> float:
+        return 1.1
+
     def _learn_scales(self, series: SeriesList) -> None:
         mean, spread = mean_and_spread(series)
         self.length_ = int(np.median(series.lengths))
