@@ -12,7 +12,7 @@ from shared import print_header, print_row
 import tsclass
 from tsclass.methods import METHODS, has_setting
 
-LENGTH, RATIOS = 128, (0.8, 0.9, 0.95, 0.97, 1, 1.03, 1.05, 1.1, 1.25)
+LENGTH, RATIOS = 128, (0.8, 0.9, 0.95, 1, 1.05, 1.1, 1.25)
 
 
 def sines(count, length, seed):

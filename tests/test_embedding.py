@@ -37,7 +37,7 @@ def test_false_neighbours_find_the_dimension_of_a_map(memory, dimension):
 
 @pytest.mark.parametrize("length", [1, 2, 3, 5, 20])
 def test_the_search_skips_pairs_that_do_not_fit(length):
-    plot = RecurrencePlot().fit(np.random.default_rng(0).random((4, length)))
+    plot = RecurrencePlot().fit(list(np.random.default_rng(0).random((4, length))))
     assert (plot.dimension_ - 1) * plot.delay_ < length
 
 

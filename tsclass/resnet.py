@@ -43,8 +43,8 @@ def _residual_block(x: Tensor, width: int) -> Tensor:
 
 
 def _convolve(x: Tensor, width: int, kernel: int, stride: int) -> Tensor:
-    # Along an axis of length one the outer taps see only padding, and oneDNN's bfloat16 gradient for
-    # them is garbage.
+    # Along an axis of length one the outer taps see only padding, and oneDNN's bfloat16 gradient
+    # for them is garbage.
     kernels, strides = ([1 if n == 1 else size for n in x.shape[1:-1]] for size in (kernel, stride))
     return spatial_layer("Conv", x)(width, kernels, strides, padding="same", use_bias=False)(x)
 

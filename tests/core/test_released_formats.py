@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ def test_a_released_record_opens_whole(path, tmp_path):
     fields = json.loads(path.read_text())
     del fields["format_version"]
     run = Run(*(fields[name] for name in ("method", "dataset", "edition", "seed", "settings")))
+    run = replace(run, resample=fields.get("resample", 0))
     run.path(tmp_path).parent.mkdir(parents=True)
     shutil.copy(path, run.path(tmp_path))
     assert fields.items() <= vars(read_record(run, tmp_path)).items()

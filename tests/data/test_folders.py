@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy.io import savemat, wavfile
 
+from tsclass import NearestNeighborClassifier
 from tsclass.data.read import read_cases
 
 X = np.random.default_rng(0).normal(size=(12, 2, 20)).round(3)
@@ -54,6 +55,17 @@ def test_labels_and_groups_are_joined_by_file_name_or_number(folder):
         folder, names="take-{id}-*.txt", labels=folder / "labels.csv", groups="labels.csv"
     )
     assert cases.y.tolist() == list(map(int, cases.groups)) == [0] * 4 + [1] * 4 + [2] * 4
+
+
+def test_a_model_skips_the_file_that_held_its_labels(folder):
+    rows = [f"{path.name},{int(path.parent.name == 'b')}" for path in folder.glob("*/take*.txt")]
+    (folder / "labels.csv").write_text("\n".join(["file,state", *rows]))
+    cases = read_cases(folder, labels="labels.csv")
+    model = NearestNeighborClassifier().fit(cases.X, cases.y)
+    model.layout_ = cases.layout
+    again = read_cases(folder, like=model)
+    assert_array_equal(again.X, cases.X)
+    assert "labels.csv" in again.summary
 
 
 def test_a_damaged_file_is_named_with_its_line(folder):

@@ -54,8 +54,8 @@ def test_a_name_alone_removes_no_measurement(read, name, values):
 
 def test_a_count_called_run_does_not_cut_cases_into_pairs_of_points(read):
     table = long(time=None, step=np.tile([0, 0, 0, 1, 1, 1], 4), run=np.tile([5, 9, 7], 8))
-    with pytest.raises(ValueError, match="--"):
-        read(table)
+    cases = read(table)
+    assert (cases.X.shape, cases.channels) == ((4, 3, 6), ["v", "step", "run"])
 
 
 def test_flags_are_a_channel_and_a_row_counter_is_set_aside(read, tmp_path, capsys):

@@ -31,7 +31,7 @@ METHODS_RERUN = (
 )
 
 
-def test_rerunning_a_recorded_cell_gives_the_recorded_result(tmp_path):
+def test_rerunning_a_recorded_run_gives_the_recorded_result(tmp_path):
     runs = [Run(method, "Trace", "2015", 0, settings_for(method)) for method in METHODS_RERUN]
     outcome = run_grid(runs, tmp_path)
     assert (len(outcome.records), outcome.failures) == (len(runs), [])

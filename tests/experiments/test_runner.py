@@ -83,7 +83,7 @@ def test_a_newer_record_is_not_overwritten(run, tmp_path):
         run(one())
 
 
-def test_failed_cells_are_reported_and_jobs_do_not_change_results(run):
+def test_failed_runs_are_reported_and_jobs_do_not_change_results(run):
     good = [one("rp1-fcn", seed=seed, epochs=2, image__size=16) for seed in (0, 1)]
     diverging = one("rp1-fcn", epochs=5, image__size=16, learning_rate=1e30)
     alone = run(diverging, one(dataset="Absent"), *good)
@@ -145,7 +145,11 @@ def test_a_worker_that_holds_too_much_memory_is_replaced(monkeypatch):
 def start_table(out, *options):
     command = [sys.executable, "-m", "tsclass", "reproduce", "table2", "--out", out, *options]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return psutil.Popen(command, text=True, start_new_session=True, **pipes)
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = psutil.Popen(command, text=True, start_new_session=True, **pipes)
+    signal.signal(signal.SIGINT, before)
+    return process
 
 
 @posix_only

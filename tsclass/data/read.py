@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from posixpath import dirname
 from typing import Any
 
 import numpy as np
@@ -155,9 +156,10 @@ def _read(paths: list[Path], options: FileOptions, training: Training) -> Cases:
         groups="none" if has_groups else options.groups,
     )
     if names or len(paths) > 1 or paths[0].is_dir() or paths[0].suffix.lower() == ".zip":
-        sides = {Path(side.shown).resolve() for side in (label_file, group_file) if side}
-        files = [file for file in files if not sides or Path(file.shown).resolve() not in sides]
-        cases = _read_many(files, names, label_file, options.groups, inner, training)
+        named = {Path(side.shown).resolve() for side in (label_file, group_file) if side}
+        sides = {file.name for file in files if named and Path(file.shown).resolve() in named}
+        sides.update(training.layout.get("options", {}).get("side_files", []))
+        cases = _read_many(files, sides, names, label_file, options.groups, inner, training)
     else:
         [file], training = files, replace(training, label_first=is_archive_name(files[0].name))
         parsed = parse(file.name, unpacked(file.name, file.read(), inner), inner, training)
@@ -178,15 +180,20 @@ def _read(paths: list[Path], options: FileOptions, training: Training) -> Cases:
 
 def _read_many(
     files: list[File],
+    sides: set[str],
     names: str | None,
     label_file: File | None,
     groups: Any,
     options: FileOptions,
     training: Training,
 ) -> Cases:
-    """Choose the files by their names, read them, and take ids, labels and groups from those."""
+    """Choose the files by their names, read them, and take ids, labels and groups from those.
+
+    `sides` hold labels or groups. A model remembers them, and the other files of their own folders.
+    """
     pattern = name_pattern(names or "")
-    matches = {f: pattern.search(f.name) for f in files if names or holds_series(f.name)}
+    offered = [file for file in files if file.name not in sides]
+    matches = {f: pattern.search(f.name) for f in offered if names or holds_series(f.name)}
     fields = {
         file: {"id": file.name} | match.groupdict() for file, match in matches.items() if match
     }
@@ -213,11 +220,12 @@ def _read_many(
     if (group := groups or next(filter(names_group, found), None)) in list(found):
         cases.groups = found[group]
         cases.summary += f" The groups are from {{{group}}}."
-    cases.layout = {
-        "names": [],
-        **cases.layout,
-        "options": {**cases.layout.get("options", {}), "names": names},
+    side_folders = set(map(dirname, sides)) - {dirname(file.name) for file in fields}
+    kept = {
+        "names": names,
+        "side_files": [n for n in skipped if n in sides or dirname(n) in side_folders],
     }
+    cases.layout = {"names": [], **cases.layout, "options": cases.layout.get("options", {}) | kept}
     cases.summary = f"{len(fields)} files. {cases.summary}"
     if skipped:
         cases.summary, cases.sets_aside = f"{cases.summary} Skipped: {listed(skipped, 20)}.", True
