@@ -49,7 +49,7 @@ def fit_filters():
     tsclass.make_classifier("rp-filters").fit(*walks(100_000, 100))
 
 
-def largest_cell():
+def largest_run():
     """One epoch of `rp1-fcn` at 200 x 200, on as many series as ElectricDevices has"""
     settings = settings_for("rp1-fcn", {"image__size": 200, "epochs": 1})
     make_run(Run("rp1-fcn", "", "", 0, settings), (*walks(8926, 96), *walks(7711, 96)), "")
@@ -95,7 +95,7 @@ JOBS = (
     predict_filters,
     predict_resnet,
     fit_filters,
-    largest_cell,
+    largest_run,
     many_fits,
 )
 

@@ -1,6 +1,6 @@
 """Time our readers beside other libraries' on the same generated files, and print a table.
 
-Usage: python benchmarks/reading.py [CASES]. Each figure is the best of three, without imports.
+Usage: python benchmarks/reading.py [CASES]. Each figure is the best of five, without imports.
 A peer that parses to other bits than `float()` does is marked as inexact.
 """
 
@@ -66,7 +66,7 @@ READERS = {
 
 
 def seconds(read, path: Path) -> float:
-    return min(timeit.repeat(lambda: read(path), number=1, repeat=3))
+    return min(timeit.repeat(lambda: read(path), number=1, repeat=5))
 
 
 def main(cases: int) -> None:

@@ -7,9 +7,11 @@ set that compiles them. It also measures what the runner adds to a run.
 """
 
 import argparse
+import io
 import subprocess
 import sys
 import tempfile
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +63,8 @@ def main():
             methods = {"idle": DummyClassifier()}
             return tsclass.benchmark(methods, ["S3"], data_dir=folder, resamples=runs, jobs=1)
 
-        _, few, many = (timed(idle, runs)[0] for runs in (1, 1, 1001))
+        with redirect_stderr(io.StringIO()):
+            _, few, many = (timed(idle, runs)[0] for runs in (1, 1, 1001))
         print(f"The runner adds {many - few:.1f} ms a run.")
 
 
