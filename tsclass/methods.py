@@ -65,6 +65,7 @@ _GRAMIAN = {"estimator": "GramianAngularField", "size": 50}
 _MARKOV = {"estimator": "MarkovTransitionField", "size": 50, "n_bins": 8}
 _COUNTS = {"estimator": "ValueChangeImage", "pair": "value-change"}
 _VALUES = {"estimator": "ReplicatedValues", "max_width": 400}
+_FILTERS = {"estimator": "RecurrenceFilterClassifier", "images": ["values", "changes", "rp", "rp1"]}
 
 METHODS: dict[str, Method] = {
     "rp-fcn": _network("RP + FCN", _plot("rp", 70), _FCN),
@@ -102,15 +103,8 @@ METHODS: dict[str, Method] = {
         {**_VALUES, "width": 400, "height": 1},
         {**_ON_VALUES, "network": "row-cnn"},
     ),
-    "rp-filters": Method(
-        "RP filters",
-        {
-            "estimator": "RecurrenceFilterClassifier",
-            "n_bands": 96,
-            "images": ["values", "changes", "rp", "rp1"],
-            "n_trees": 300,
-        },
-    ),
+    "rp-filters": Method("RP filters", {**_FILTERS, "n_bands": 96, "n_trees": 300}),
+    "rp-filters-fast": Method("RP filters, fast", {**_FILTERS, "n_bands": 24, "n_trees": 0}),
 }
 
 

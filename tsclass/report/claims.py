@@ -1,7 +1,7 @@
 """The rows of reproduction.md: a verdict on each claim of Nakano and Chakraborty, section 5."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from tsclass.data.archive.catalogue import (
@@ -184,12 +184,14 @@ def _against(ours: Column, theirs: Column, among: Sequence[str], scope: str) -> 
     ]
 
 
-def extension_against_peers(results: Results) -> Rows:
-    ours = results.column(EXTENSION, RECORDED_SETS, "current")
-    for peer, title in PEERS.items():
+def extension_against_peers(
+    results: Results, method: str = EXTENSION, peers: Iterable[str] = PEERS
+) -> Rows:
+    ours = results.column(method, RECORDED_SETS, "current")
+    for peer in peers:
         for scope, among in SCOPES.items():
             yield [
-                title * (scope == "all"),
+                PEERS[peer] * (scope == "all"),
                 *_against(ours, published_elsewhere()[peer], among, scope),
             ]
 
