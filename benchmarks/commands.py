@@ -1,6 +1,6 @@
 """How long each script and command takes from the shell, on a usual file and on ten times that.
 
-    python benchmarks/commands.py [--aeon-python aeon-venv/bin/python]
+    python benchmarks/commands.py [--aeon-python .venv/bin/python]
 
 The commands run in order, starting from an empty Numba cache. With `--aeon-python`, two whole jobs
 are also timed beside scripts that use the fastest peer.

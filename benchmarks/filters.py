@@ -1,6 +1,6 @@
 """Fit plus predict beside aeon's nearest equivalent on the same cores, both compiled.
 
-python benchmarks/filters.py rp-filters|rp-filters-fast --aeon-python aeon-venv/bin/python
+python benchmarks/filters.py rp-filters|rp-filters-fast --aeon-python .venv/bin/python
 """
 
 import argparse
@@ -35,7 +35,7 @@ def measure(make_model):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--aeon-python", help="without it, this is aeon's own environment")
+    parser.add_argument("--aeon-python", help="without it, time only the peer")
     parser.add_argument("method", choices=PEERS)
     args = parser.parse_args()
     peer = PEERS[args.method]

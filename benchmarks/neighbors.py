@@ -1,9 +1,7 @@
 """1-NN search beside tslearn, dtaidistance and aeon, on the same data and cores.
 
-aeon needs an environment of its own, since it pins older versions of our dependencies:
-
-    python -m venv aeon-venv && aeon-venv/bin/pip install aeon
-    python benchmarks/neighbors.py --aeon-python aeon-venv/bin/python
+    pip install aeon dtaidistance
+    python benchmarks/neighbors.py --aeon-python .venv/bin/python
 
 Exits with status 1 if any peer finds a different neighbour.
 """

@@ -1,6 +1,6 @@
 """`tsclass benchmark` beside a plain loop over aeon's equivalents, as whole processes.
 
-python benchmarks/runner.py --aeon-python aeon-venv/bin/python
+python benchmarks/runner.py --aeon-python .venv/bin/python
 
 Both run 1-NN DTW and a filter classifier on ten sets and five resamples, after a first run on one
 set that compiles them. It also measures what the runner adds to a run.

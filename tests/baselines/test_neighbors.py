@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tsclass import NearestNeighborClassifier
-from tsclass._kernels.search import elastic, tasks
+from tsclass._kernels.search import elastic, products, tasks
 from tsclass.baselines import distances as definitions
 
 
@@ -95,7 +95,7 @@ def test_pruning_never_changes_the_neighbour(metric, problem):
     np.testing.assert_array_equal(model.predict(queries), alone.argmin(axis=1))
 
 
-@pytest.mark.parametrize("metric", ["euclid", "dtw", "twed", "msm"])
+@pytest.mark.parametrize("metric", ["dtw", "twed", "msm"])
 @settings(max_examples=150)
 @given(problems(list(KINDS), 70, [1, 2, 9, 24, 130, 200]))
 def test_queries_in_the_lanes_find_the_same_neighbours(metric, problem):
@@ -119,6 +119,7 @@ def test_dividing_the_work_changes_nothing(metric, fewest, most, monkeypatch):
     whole = np.array(model.kneighbors(data[100:]))
     monkeypatch.setattr(tasks, "_FEWEST_ENTRIES", fewest)
     monkeypatch.setattr(tasks, "MOST_ENTRIES", most)
+    monkeypatch.setattr(products, "_MOST_PRODUCTS", 700)
     monkeypatch.setattr(tasks, "thread_count", lambda: 4)
     np.testing.assert_array_equal(model.kneighbors(data[100:]), whole)
     np.testing.assert_array_equal(model.kneighbors(data[100:101]), whole[:, :1])

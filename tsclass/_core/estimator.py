@@ -271,7 +271,7 @@ def encode_labels(y: Any, n_cases: int) -> tuple[np.ndarray, np.ndarray]:
     labels = column_or_1d(y, warn=True)
     if len(labels) != n_cases:
         raise ValueError(f"X has {n_cases} series but y has {len(labels)} labels.")
-    for index, label in enumerate(labels.tolist()):
+    for index, label in enumerate([] if labels.dtype.kind in "biuU" else labels.tolist()):
         if str(label) in ("None", "nan", "<NA>", "NaT", "inf", "-inf") and type(label) is not str:
             raise ValueError(f"Label {index} is missing or infinite: y contains {label!r}.")
     if labels.dtype == object:

@@ -7,8 +7,11 @@ import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
 
 import numba
+from threadpoolctl import ThreadpoolController
 
 from tsclass.progress import progress_bar
 
@@ -16,6 +19,18 @@ from tsclass.progress import progress_bar
 def thread_count() -> int:
     """All cores, unless NUMBA_NUM_THREADS says fewer, as it does in joblib's workers and ours."""
     return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+
+
+def one_blas_thread() -> Any:
+    """A context in which a matrix product stays on the thread that asks for it."""
+    return _blas().limit(limits=1)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  # it brings a BLAS of its own
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def for_chunks(work: Callable[[int, int], object], total: int, chunk: int, what: str) -> None:

@@ -12,6 +12,7 @@ from tsclass._core.series_list import LARGEST_VALUE, SeriesList
 from tsclass._kernels.resampling import resample
 from tsclass._kernels.search.elastic import ElasticSearch
 from tsclass._kernels.search.measures import Dtw, Lcss, Measure, Msm, Twed
+from tsclass._kernels.search.products import ProductSearch
 from tsclass._kernels.search.translation import TranslationSearch
 from tsclass.baselines.tslearn_search import TslearnSearch
 
@@ -146,12 +147,14 @@ class NearestNeighborClassifier(SeriesClassifier):
     def _fit(self, series: SeriesList, codes: np.ndarray) -> None:
         self.train_ = SeriesList(series.values.copy(), series.starts.copy(), series.n_channels)
         self.codes_ = codes
-        self.level_, self.spread_ = level_and_spread(series)
+        # EUCLID takes no setting from these, and needs them only roughly.
+        sample = series.part(0, 8) if self.metric == "euclid" else series
+        self.level_, self.spread_ = level_and_spread(sample)
         self.epsilon_, self.penalty_, self.stiffness_ = (
             share * self.spread_ if getattr(self, name) == "auto" else float(getattr(self, name))
             for name, share in _AUTO.items()
         )
-        is_tiny = self.spread_ < _TINY and np.abs(series.values).max() < _TINY
+        is_tiny = abs(series.values[0]) < _TINY and 0 < np.abs(series.values).max() < _TINY
         self.lift_ = _LIFT if is_tiny else 1.0
         if self.metric == "cte":
             self.fractions_ = make_rng(self.random_state).random((self.repeats, self.draws))
@@ -176,7 +179,7 @@ class NearestNeighborClassifier(SeriesClassifier):
             return SeriesList.from_array(resample(series, self.n_features_in_))
         return series
 
-    def _build_search(self) -> ElasticSearch | TranslationSearch | TslearnSearch:
+    def _build_search(self) -> ElasticSearch | ProductSearch | TranslationSearch | TslearnSearch:
         train, level = self._prepare(self.train_), self.level_ * self.lift_
         epsilon, penalty, stiffness = (
             min(value * self.lift_, _HUGE)
@@ -189,6 +192,8 @@ class NearestNeighborClassifier(SeriesClassifier):
             return TslearnSearch(train, radius, epsilon if self.metric == "lcss" else None)
         measure: Measure
         match self.metric:
+            case "euclid":
+                return ProductSearch(train, self.spread_ * self.lift_)
             case "cte":
                 return TranslationSearch(train, self.dimension, self.delay, self.fractions_, level)
             case "lcss":

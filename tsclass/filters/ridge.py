@@ -10,11 +10,10 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from threadpoolctl import ThreadpoolController
 
+from tsclass._core.threads import one_blas_thread
 from tsclass._kernels.compiling import kernel
 
-_BLAS = ThreadpoolController().select(user_api="blas")
 # For a Gram matrix whose diagonal averages one.
 _PENALTIES = np.logspace(-3.5, 1, 10, dtype=np.float32)
 # Where the blend starts, for ridge scores and tree votes, and how firmly small sets stay there.
@@ -46,7 +45,7 @@ def fit_ridge(
     gram = features @ features.T
     gram += 1 if weights is None else roots * roots.T
     # Its threads meet thousands of times, which on a busy machine takes minutes.
-    with _BLAS.limit(limits=1):
+    with one_blas_thread():
         eigenvalues, basis = eigh(gram, overwrite_a=True, driver="evd")
     del gram
     projected, squared = basis.T @ ((targets - target_mean) * roots), basis**2
