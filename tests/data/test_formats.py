@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tsclass import NearestNeighborClassifier
@@ -159,6 +159,7 @@ SAMPLES = {
         max_size=4,
     ),
 )
+@example("long.csv", [(8, 0, "1{")])
 def test_a_mangled_file_is_read_or_refused_by_name(tmp_path_factory, name, edits):
     text = SAMPLES[name]
     for place, cut, insert in edits:

@@ -141,7 +141,7 @@ class _Evidence:
         self.has_ids = not layout.is_open("id")
 
     def _ask(self, column: int, message: str) -> FormatError:
-        message = message.format(self.layout.spell(column))
+        message = message.replace("{}", self.layout.spell(column))
         return FormatError(f"{self.layout.describe(column)} {message}", self.table.lines[0])
 
     def find_cases(self) -> np.ndarray:
@@ -329,9 +329,9 @@ class _Evidence:
             ids = ",".join(map(layout.spell, [*layout["id"], column]))
             raise self._ask(
                 column,
-                f"changes within a case. Give --id {ids} --label {{0}} if each value starts a case "
-                "and is its label, --label {0} --window N if it labels each row of a recording, "
-                "--channel-column {0} if it names each row's channel, or --ignore {0}.",
+                f"changes within a case. Give --id {ids} --label {{}} if each value starts a case "
+                "and is its label, --label {} --window N if it labels each row of a recording, "
+                "--channel-column {} if it names each row's channel, or --ignore {}.",
             )
         layout.give("ignored", column)
         return False

@@ -49,8 +49,8 @@ def to_edition(info: DatasetInfo, train: Split, test: Split, edition: str) -> tu
     sizes = len(train[1]), len(test[1])
     if sizes not in (info.sizes("2015"), info.sizes("current")):
         raise ValueError(
-            f"it has {sizes[0]} training and {sizes[1]} test cases, not {{}} and {{}}".format(
-                *info.sizes(edition)
+            "it has {} training and {} test cases, not {} and {}".format(
+                *sizes, *info.sizes(edition)
             )
         )
     if sizes != (info.n_train, info.n_test):
