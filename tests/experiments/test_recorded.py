@@ -38,8 +38,10 @@ def test_rerunning_a_recorded_run_gives_the_recorded_result(tmp_path):
     for again in outcome.records:
         recorded = read_record(again, RECORDED)
         assert recorded.data_fingerprint == fingerprint(load_dataset("Trace"))
-        libraries = again.versions | {"tsclass": recorded.versions["tsclass"]}
-        is_same_machine = (again.hardware, libraries) == (recorded.hardware, recorded.versions)
+        libraries = (again.versions.keys() & recorded.versions.keys()) - {"tsclass"}
+        is_same_machine = again.hardware == recorded.hardware and all(
+            again.versions[name] == recorded.versions[name] for name in libraries
+        )
         if is_same_machine or METHODS[again.method].deterministic:
             assert again.predictions == recorded.predictions
             assert again.learned.get("final_loss") == recorded.learned.get("final_loss")

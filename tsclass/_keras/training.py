@@ -42,6 +42,8 @@ def build_network(
     refuse_fork()
     with _private_keras_state(seed, precision):
         inputs = keras.Input(shape)
+        # Layers draw their seeds in the order of creation, and recorded runs depend on it.
+        logits = keras.layers.Dense(n_classes, dtype="float32")
         features = body(inputs)
         if not isinstance(features, keras.KerasTensor):
             raise ValueError(
@@ -49,7 +51,7 @@ def build_network(
             )
         if features.ndim > 2:
             features = spatial_layer("GlobalAveragePooling", features)()(features)
-        return keras.Model(inputs, keras.layers.Dense(n_classes, dtype="float32")(features))
+        return keras.Model(inputs, logits(features))
 
 
 class _OnStoredInputs(keras.Model):
