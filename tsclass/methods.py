@@ -65,7 +65,10 @@ _GRAMIAN = {"estimator": "GramianAngularField", "size": 50}
 _MARKOV = {"estimator": "MarkovTransitionField", "size": 50, "n_bins": 8}
 _COUNTS = {"estimator": "ValueChangeImage", "pair": "value-change"}
 _VALUES = {"estimator": "ReplicatedValues", "max_width": 400}
-_FILTERS = {"estimator": "RecurrenceFilterClassifier", "images": ["values", "changes", "rp", "rp1"]}
+_FILTERS = {
+    "estimator": "RecurrenceFilterClassifier",
+    "images": ["values", "changes", "rp", "rp1", "crp"],
+}
 
 METHODS: dict[str, Method] = {
     "rp-fcn": _network("RP + FCN", _plot("rp", 70), _FCN),

@@ -82,8 +82,8 @@ def test_a_damaged_file_is_refused_or_unharmed(saved, data):
 
 
 def test_a_newer_format_asks_for_an_upgrade(saved, tmp_path):
-    path = rewritten(saved, tmp_path / "new.npz", lambda d: d.update(format_version=3))
-    with pytest.raises(ValueError, match=r"format 3, from a newer tsclass.*Upgrade"):
+    path = rewritten(saved, tmp_path / "new.npz", lambda d: d.update(format_version=4))
+    with pytest.raises(ValueError, match=r"format 4, from a newer tsclass.*Upgrade"):
         load(path)
 
 

@@ -5,6 +5,7 @@ from helpers import bumps, waves
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -12,8 +13,8 @@ from sklearn.preprocessing import FunctionTransformer
 
 from tsclass import RecurrenceFilterClassifier
 from tsclass._core.series_list import as_series_list
-from tsclass.filters import classifier, pooling, ridge
-from tsclass.filters.bands import IMAGES, draw_band, draw_bands
+from tsclass.filters import classifier, pooling, ridge, snippets
+from tsclass.filters.bands import IMAGES, band_signal, draw_band, draw_bands
 from tsclass.filters.forest import forest_votes, grow_forest
 
 
@@ -41,8 +42,8 @@ def plain_features(case, band, filters):
 def test_pooling_matches_its_plain_definition(length, usual_length, n_channels):
     rng = np.random.default_rng(length)
     case = rng.standard_normal((n_channels, length), np.float32)
-    bands = draw_bands(list(IMAGES), 1, usual_length, n_channels, rng)[rng.permutation(11)[:3]]
-    filters, out = pooling.draw_filters(3, rng), np.empty((1, 3, 512), np.float32)
+    bands = draw_bands(list(IMAGES)[:4], 1, usual_length, n_channels, rng)[rng.permutation(11)[:3]]
+    filters, out = pooling.draw_filters(bands, rng), np.empty((1, 3, 512), np.float32)
     filters[:, 9] = rng.normal(0, 0.2, (3, 128))
     pooling.pool_responses(as_series_list([case], 1), bands, np.arange(3), filters, out)
     expected = [plain_features(case, *pair) for pair in zip(bands, filters, strict=True)]
@@ -50,26 +51,77 @@ def test_pooling_matches_its_plain_definition(length, usual_length, n_channels):
     assert np.mean(np.abs(out[0] - expected) < 2e-3) > 0.995
 
 
-def test_leave_one_out_scores_match_refitting(monkeypatch):
-    monkeypatch.setattr(ridge, "_PENALTIES", np.float32([0.1]))
-    rng = np.random.default_rng(0)
-    features, targets = rng.random((15, 40), np.float32), np.eye(3)[np.arange(15) % 3]
-    spread = features.std(0)
-    scaled = features / (spread + 0.02 * np.median(spread) + 1e-5) / 40**0.5
-    weights, intercepts, held_out = ridge.fit_ridge(features.copy(), targets)
-    reference = Ridge(0.1).fit(scaled, targets)
-    assert_allclose(features @ weights.T + intercepts, reference.predict(scaled), atol=1e-3)
-    expected = cross_val_predict(reference, scaled, targets, cv=LeaveOneOut())
+@given(st.integers(1, 150), st.integers(4, 150), st.integers(1, 3))
+def test_snippets_match_the_cross_recurrence_plot(length, usual_length, n_channels):
+    rng = np.random.default_rng(length)
+    case, source = (rng.standard_normal((n_channels, n), np.float32) for n in (length, 200))
+    bands = draw_bands(["crp"], 1, usual_length, n_channels, rng)
+    tables, out = pooling.draw_filters(bands, rng), np.empty((2, 2, 512), np.float32)
+    pooling.set_biases(as_series_list([source], 1), bands, np.arange(2), tables, rng)
+    pooling.pool_responses(as_series_list([case, source], 1), bands, np.arange(2), tables, out)
+    for band, table, features in zip(bands, tables, out[0], strict=True):
+        m, delay, signal = band["dimension"], band["dilation"], band_signal(case, band)
+        places = np.arange(0, max(1, len(signal) - (m - 1) * delay), max(1, delay // 2))
+        signal = signal if len(signal) else np.zeros(1)
+        vectors = signal[np.minimum(places[:, None] + np.arange(m) * delay, len(signal) - 1)]
+        centred, shapes = vectors - vectors.mean(1, keepdims=True), table[2 : m + 2].T
+        cosines = centred @ shapes.T / np.sqrt(np.square(centred).sum(1, keepdims=True) + 1e-8)
+        means, norms = table[:2, :, None]
+        pairs = (centred, shapes * norms), (vectors, shapes * norms + means)
+        distances = [1 - cosines, *(cdist(*pair, "sqeuclidean") / norms.T**2 for pair in pairs)]
+        expected = [(distance.min(0) + 1e-3) ** (1 / 8) for distance in distances]
+        expected.append(np.sqrt(np.maximum(cosines - 0.8, 0).mean(0)))
+        assert_allclose(features, np.ravel(expected), atol=5e-3)
+    exact = bands["dilation"] < 4  # these try every place, and so find each snippet in its source
+    assert_allclose(out[1, exact, : snippets.DISTANCES], 1e-3 ** (1 / 8), atol=0.01)
+
+
+def test_a_snippet_does_not_vouch_for_its_own_series():
+    features = np.random.default_rng(0).random((5, 2, 512), np.float32)
+    expected, distances = features.copy(), np.s_[:, 1, : snippets.DISTANCES]
+    expected[distances] = np.maximum(features[distances], np.sort(features[distances], axis=0)[1])
+    snippets.hide_own_matches(features, np.array([1]))
+    assert_array_equal(features, expected)
+
+
+def test_a_shape_is_found_anywhere_from_three_cases_of_each_class():
+    rng, y = np.random.default_rng(0), np.arange(160) % 20
+    X, shapes = rng.normal(size=(160, 800)), rng.normal(size=(20, 32))
+    for case, code in zip(X, y, strict=True):
+        case[(start := rng.integers(700)) : start + 96] = np.tile(shapes[code], 3)
+    X += rng.normal(0, 0.3, X.shape)
+    without, default = (
+        RecurrenceFilterClassifier(images=images, random_state=0)
+        .fit(X[:60], y[:60])
+        .score(X[60:], y[60:])
+        for images in (list(IMAGES)[:4], list(IMAGES))
+    )
+    assert default > max(0.8, without + 0.05)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_ridge_and_its_held_out_scores_match_scikit_learn(monkeypatch, weighted):
+    monkeypatch.setattr(ridge, "_PENALTIES", [0.1])
+    rng, codes = np.random.default_rng(0), np.arange(15) % 3
+    features, targets = rng.random((15, 256), np.float32), np.eye(3, dtype=np.float32)[codes]
+    weights, folds = (rng.uniform(0.2, 3, 15), np.arange(15) // 4) if weighted else (None, None)
+    counts = weights / weights.mean() if weighted else np.ones(15)
+    centred = features - np.average(features, 0, counts)
+    variance = np.average(centred**2, 0, counts)
+    splits = PredefinedSplit(folds) if weighted else LeaveOneOut()
+    expected = cross_val_predict(
+        Ridge(0.1 * variance.sum()), features, targets, cv=splits, params={"sample_weight": counts}
+    )
+    held_out = ridge.cross_validate_ridge(features, targets, weights, folds)[1]
     assert_allclose(held_out, expected, atol=1e-3)
 
-    weights, folds = rng.uniform(0.2, 3, 15), np.arange(15) // 4
-    weights /= weights.mean()
-    spread = np.sqrt(np.average((features - np.average(features, 0, weights)) ** 2, 0, weights))
-    scaled = features / (spread + 0.02 * np.median(spread) + 1e-5) / 40**0.5
-    expected = cross_val_predict(
-        reference, scaled, targets, cv=PredefinedSplit(folds), params={"sample_weight": weights}
-    )
-    assert_allclose(ridge.fit_ridge(features, targets, weights, folds)[2], expected, atol=1e-3)
+    means = [np.average(centred[codes == c], 0, counts[codes == c]) for c in range(3)]
+    share = np.average(np.square(means)[codes], 0, counts) / variance
+    relevance = share * share.reshape(2, 128).mean(1).repeat(128)
+    scaled = features * np.sqrt(relevance / (relevance @ variance))
+    slopes, intercepts = ridge.fit_ridge(features.copy(), targets, 0.1, weights)
+    expected = Ridge(0.1).fit(scaled, targets, counts).predict(scaled)
+    assert_allclose(features @ slopes.T + intercepts, expected, atol=1e-3)
 
 
 def test_the_forest_learns_a_rule_and_does_not_vote_on_what_it_saw():
@@ -91,12 +143,14 @@ def test_probabilities_are_calibrated():
     assert model.predict_proba(X).max(axis=1).mean() == pytest.approx(accuracy, abs=0.06)
 
 
-def test_a_large_set_is_fitted_in_parts(monkeypatch):
+@pytest.mark.parametrize("n_parts", [3, 13])  # many parts share the bands out
+def test_a_large_set_is_fitted_in_parts(monkeypatch, n_parts):
     monkeypatch.setattr(classifier, "CASES_PER_PART", 10)
-    X, y = waves(30)
+    X, y = waves(10 * n_parts)
     y[0] = 2  # a class that most parts lack
     model = RecurrenceFilterClassifier(12, random_state=0).fit(X, y)
-    assert len(model.forests_) == 3
+    assert len(model.forests_) == n_parts
+    assert model.weights_.any(axis=0).reshape(-1, 512).any(axis=1).all()
     assert model.score(*waves(seed=1)) == 1
 
 

@@ -18,7 +18,7 @@ import tsclass
 from tsclass._core.atomic import write_atomically
 from tsclass._core.series_list import SeriesList
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # `save` does not compress, so only a file that was packed later unpacks to more than its size.
 MOST_UNPACKED_BYTES = 2**28
 _FORMAT_NAME = "tsclass model"

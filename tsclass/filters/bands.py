@@ -1,7 +1,8 @@
 """Bands: strips of a recurrence image beside its diagonal, with time across and lag down.
 
 A band costs time in proportion to the series' length, so no series needs compressing. As in RP1,
-a row may hold the raw values in place of distances.
+a row may hold the raw values in place of distances. A band without rows stands for a cross
+recurrence plot with training snippets, which snippets.py reads.
 """
 
 from collections.abc import Sequence
@@ -14,6 +15,9 @@ from tsclass._kernels.compiling import kernel
 from tsclass._kernels.recurrence_images import recurrence_diagonal
 
 TAPS = 9
+# Each band has so many filters or snippets, in vectors of 16.
+FILTERS, VECTORS = 128, 8
+_SNIPPET_POINTS = (9, 13, 17, 24, 32)
 _MOST_MIXED_CHANNELS = 8
 _VALUE, _CHANGE, _DISTANCE = range(3)
 
@@ -63,6 +67,7 @@ IMAGES = {
         _Kind(8, (_VALUE, _DISTANCE, _DISTANCE), (0, 1, 2)),
         _Kind(8, (_VALUE, _CHANGE, _CHANGE), (0, 1, 3)),
     ),
+    "crp": (_Kind(28, (), ()), _Kind(20, (), (), order=1)),
 }
 
 
@@ -75,7 +80,7 @@ def draw_bands(
     counts = [max(1, round(n_bands * kind.share / total)) for kind in kinds]
     bands = np.zeros(sum(counts), BAND)
     for kind, part in zip(kinds, np.split(bands, np.cumsum(counts)[:-1]), strict=True):
-        _draw_scales(part, kind, length, rng)
+        (_draw_scales if kind.rows else _draw_snippet_scales)(part, kind, length, rng)
     for name in ("padded", "normalized", "stretched", "pooling"):
         # Of each two neighbours in scale, one has the property.
         bands[name] = rng.permuted(np.tile([0, 1], (len(bands), 1)), axis=1).ravel()[: len(bands)]
@@ -96,8 +101,9 @@ def check_bands(bands: np.ndarray, length: int, n_channels: int) -> None:
     furthest = np.where(bands["n_rows"] == 3, bands["lags"][:, 2], bands["lags"][:, 0])
     ranges = {
         "channels": (0, n_channels - 1), "mix": (-1, 1), "smoothing": (1, length + 2),
-        "order": (0, 2), "n_rows": (1, np.where(bands["n_rows"] == 2, 1, 3)), "rows": (0, 2),
-        "lags": (0, np.minimum(furthest, length + 3)[:, None]), "dimension": (1, 3),
+        "order": (0, 2), "n_rows": (0, np.where(bands["n_rows"] == 2, 1, 3)), "rows": (0, 2),
+        "lags": (0, np.minimum(furthest, length + 3)[:, None]),
+        "dimension": (1, np.where(bands["n_rows"], 3, max(_SNIPPET_POINTS))),
         "dilation": (1, length + 2), "pooling": (0, 1),
     }  # fmt: skip
     for name, bounds in ranges.items():
@@ -118,8 +124,19 @@ def _draw_scales(bands: np.ndarray, kind: _Kind, length: int, rng: np.random.Gen
     bands["dimension"] = 2 + np.arange(n) % 2 if kind.embedded else 1
 
 
+def _draw_snippet_scales(
+    bands: np.ndarray, kind: _Kind, length: int, rng: np.random.Generator
+) -> None:
+    n = len(bands)
+    points = np.resize(rng.permutation(_SNIPPET_POINTS), n).clip(max=max(3, int(0.6 * length)))
+    dilation = np.maximum(1, 0.7 * length / points) ** ((np.arange(n) + rng.random(n)) / n)
+    bands["dilation"] = bands["smoothing"] = dilation
+    bands["dimension"], bands["order"] = points, kind.order
+
+
 @kernel(fastmath=True)
-def _signal(case: np.ndarray, band: np.void) -> np.ndarray:
+def band_signal(case: np.ndarray, band: np.void) -> np.ndarray:
+    """The series that a band is drawn from: mixed, smoothed and differenced."""
     s = np.zeros(case.shape[1], np.float32)
     for k in range(_MOST_MIXED_CHANNELS):
         if band["mix"][k] != 0:
@@ -149,7 +166,7 @@ def draw_band(case: np.ndarray, band: np.void, taps: np.ndarray) -> tuple[np.nda
 
     At place t, tap k of a 3 x 3 or 1 x 9 filter lies on pixel `t + taps[k]`.
     """
-    s = _signal(case, band)
+    s = band_signal(case, band)
     n_rows, dilation = band["n_rows"], band["dilation"]
     across, furthest = TAPS // n_rows, band["lags"][n_rows - 1]
     half = across // 2 * dilation

@@ -15,16 +15,18 @@ from tsclass._core.threads import for_chunks, thread_count
 from tsclass._core.weights import weigh
 from tsclass._kernels.resampling import resample, resize
 from tsclass.explanation import ExplainingClassifier
-from tsclass.filters import pooling
-from tsclass.filters.bands import IMAGES, TAPS, check_bands, draw_bands
+from tsclass.filters import pooling, ridge
+from tsclass.filters.bands import IMAGES, check_bands, draw_bands
 from tsclass.filters.forest import FOLDS, check_forest, forest_votes, grow_forest
 from tsclass.filters.intervals import interval_features
-from tsclass.filters.ridge import can_be_held_out, fit_blend, fit_ridge, linear_scores
+from tsclass.filters.snippets import hide_own_matches
 from tsclass.progress import progress_bar
 from tsclass.recurrence import RecurrencePlot
 
 # Larger training sets are dealt into parts, whose models are averaged. This bounds the memory.
 CASES_PER_PART = 4096
+# With many parts, each reads only every so-manieth band.
+_MOST_BAND_GROUPS, _PARTS_PER_GROUP = 4, 3
 _MOST_TREE_FEATURES = 8192
 _LEAST_TREES_PER_PART = 50
 _LEAST_CASES_OF_A_CLASS = 16
@@ -41,7 +43,7 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
     ----------
     n_bands : int
         The number of bands. Each gives 512 features.
-    images : sequence of "values", "changes", "rp" and "rp1"
+    images : sequence of "values", "changes", "rp", "rp1" and "crp"
         The kinds of image that the bands are cut from.
     n_trees : int
         The size of the forest on interval quantiles; 0 leaves it out.
@@ -49,6 +51,8 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         "balanced" makes a rare class count as much as a common one.
     random_state : int, RandomState, Generator or None
     """
+
+    squashing_: Any = None  # models of formats 1 and 2 are linear in their features
 
     def __init__(
         self,
@@ -77,10 +81,12 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
 
     def _check_state(self) -> None:
         super()._check_state()
-        channels, n_classes, n_bands = (self.n_channels_,), len(self.classes_), len(self.bands_)
+        channels, n_classes = (self.n_channels_,), len(self.classes_)
         check_count("length_", self.length_, self.shortest_, most=self.n_features_in_)
         check_bands(self.bands_, self.length_, self.n_channels_)
-        check_array_of("filters_", self.filters_, np.float32, (n_bands, TAPS + 1, pooling.FILTERS))
+        check_array_of("filters_", self.filters_, np.float32, pooling.table_shape(self.bands_))
+        if self.squashing_ is not None:
+            check_array_of("squashing_", self.squashing_, np.float32, (2, self._n_features))
         check_array_of("weights_", self.weights_, np.float32, (n_classes, self._n_features))
         check_array_of("intercepts_", self.intercepts_, float, (n_classes,))
         check_array_of("blend_", self.blend_, float, (2,), 0)
@@ -115,28 +121,39 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
 
         parts, n_classes = _parts(codes, rng), len(self.classes_)
         n_trees = self.n_trees and max(self.n_trees // len(parts), _LEAST_TREES_PER_PART)
-        held_out = np.zeros((2, len(series), n_classes))
-        self.weights_ = np.zeros((n_classes, self._n_features), np.float32)
+        n_groups = min(max(len(parts) // _PARTS_PER_GROUP, 1), _MOST_BAND_GROUPS, len(self.bands_))
+        by_band = len(self.bands_), pooling.FEATURES_PER_BAND
+        slopes, squashing = (np.zeros((n, *by_band), np.float32) for n in (n_classes, 2))
         self.intercepts_, self.forests_ = np.zeros(n_classes), []
         with progress_bar(sum(map(len, parts)), "fitting") as bar:
-            for cases in parts:
-                features, tree_features = self._training_features(series.take(cases))
+            for index, cases in enumerate(parts):
+                group = slice(index % n_groups, None, n_groups)
+                features, for_trees = self._training_features(series.take(cases), group)
+                if index < n_groups:
+                    squashing[:, group] = ridge.learn_squashing(features).reshape(2, -1, by_band[1])
+                ridge.squash(features, np.ascontiguousarray(squashing[:, group]).reshape(2, -1))
                 targets = np.eye(n_classes, dtype=np.float32)[codes[cases]]
                 own_weights, own_folds = (None if a is None else a[cases] for a in (weights, folds))
-                slopes, intercepts, held_out[0, cases] = fit_ridge(
-                    features, targets, own_weights, own_folds
-                )
-                self.weights_ += slopes / len(parts)
-                self.intercepts_ += intercepts / len(parts)
+                votes = np.zeros(targets.shape)
                 if n_trees:
-                    nodes, roots, held_out[1, cases] = grow_forest(
-                        tree_features, codes[cases], n_classes, n_trees, rng, own_folds
+                    *forest, votes = grow_forest(
+                        for_trees, codes[cases], n_classes, n_trees, rng, own_folds
                     )
-                    self.forests_.append([nodes, roots])
-                del features, tree_features
+                    self.forests_.append(forest)
+                if index == 0:
+                    penalty, scores = ridge.cross_validate_ridge(
+                        features, targets, own_weights, own_folds
+                    )
+                    self.blend_, shifts = ridge.fit_blend(
+                        np.array([scores, votes]), codes[cases], own_weights, own_folds
+                    )
+                    self.intercepts_ += shifts / self.blend_[0]
+                own_slopes, intercepts = ridge.fit_ridge(features, targets, penalty, own_weights)
+                slopes[:, group] += own_slopes.reshape(n_classes, -1, by_band[1]) / len(parts)
+                self.intercepts_ += intercepts / len(parts)
+                del features, for_trees
                 bar.update(len(cases))
-        self.blend_, shifts = fit_blend(held_out, codes, weights, folds)
-        self.intercepts_ += shifts / self.blend_[0]
+        self.weights_, self.squashing_ = slopes.reshape(n_classes, -1), squashing.reshape(2, -1)
 
     def _length_tolerance(self) -> float:
         return 1.1
@@ -152,8 +169,8 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
 
     def _draw_features(self, sample: SeriesList, rng: np.random.Generator) -> None:
         self.bands_ = draw_bands(self.images, self.n_bands, self.length_, self.n_channels_, rng)
-        self.filters_ = pooling.draw_filters(len(self.bands_), rng)
-        for form, chosen in self._bands_by_form(self._forms(sample)):
+        self.filters_ = pooling.draw_filters(self.bands_, rng)
+        for form, chosen in _bands_by_form(self.bands_, self._forms(sample)):
             pooling.set_biases(form, self.bands_, chosen, self.filters_, rng)
         one = sample.part(0, 1)
         available = self._interval_features(self._forms(one), one).shape[1] if self.n_trees else 0
@@ -183,15 +200,6 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
             forms[normalized, True] = SeriesList.from_array(stretched)
         return forms
 
-    def _bands_by_form(
-        self, forms: dict[tuple[bool, bool], SeriesList]
-    ) -> Iterator[tuple[SeriesList, np.ndarray]]:
-        for (normalized, stretched), form in forms.items():
-            reads = (self.bands_["normalized"] == normalized) & (
-                self.bands_["stretched"] == stretched
-            )
-            yield form, np.flatnonzero(reads)
-
     def _interval_features(
         self, forms: dict[tuple[bool, bool], SeriesList], series: SeriesList
     ) -> np.ndarray:
@@ -205,42 +213,47 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         return np.hstack([features, lengths], dtype=np.float32)
 
     def _fill_features(
-        self, series: SeriesList, features: np.ndarray, for_trees: np.ndarray
+        self, series: SeriesList, group: slice, by_band: np.ndarray, for_trees: np.ndarray
     ) -> None:
         forms = self._forms(series)
-        by_band = features.reshape(len(series), len(self.bands_), -1)
-        for form, chosen in self._bands_by_form(forms):
-            pooling.pool_responses(form, self.bands_, chosen, self.filters_, by_band)
+        bands, filters = (np.ascontiguousarray(a[group]) for a in (self.bands_, self.filters_))
+        for form, chosen in _bands_by_form(bands, forms):
+            pooling.pool_responses(form, bands, chosen, filters, by_band)
         if len(self.tree_columns_):
             self._interval_features(forms, series).take(self.tree_columns_, axis=1, out=for_trees)
 
-    def _empty_features(self, n_cases: int) -> tuple[np.ndarray, np.ndarray]:
-        features = allocate((n_cases, self._n_features), np.float32, "Features")
-        return features, np.empty((n_cases, len(self.tree_columns_)), np.float32)
+    def _empty_features(self, n_cases: int, group: slice) -> tuple[np.ndarray, np.ndarray]:
+        shape = n_cases, len(self.bands_[group]), pooling.FEATURES_PER_BAND
+        for_trees = np.empty((n_cases, len(self.tree_columns_)), np.float32)
+        return allocate(shape, np.float32, "Features"), for_trees
 
     def _for_chunks(self, work: Callable[[int, int], None], series: SeriesList, what: str) -> None:
         points = max(self.length_, int(series.lengths.mean())) * series.n_channels
         chunk = min(128, _POINTS_PER_CHUNK // points, math.ceil(len(series) / thread_count()))
         for_chunks(work, len(series), max(1, chunk), what)
 
-    def _training_features(self, series: SeriesList) -> tuple[np.ndarray, np.ndarray]:
-        features, for_trees = self._empty_features(len(series))
+    def _training_features(self, series: SeriesList, group: slice) -> tuple[np.ndarray, np.ndarray]:
+        by_band, for_trees = self._empty_features(len(series), group)
 
         def fill(start: int, stop: int) -> None:
             rows = slice(start, stop)
-            self._fill_features(series.part(start, stop), features[rows], for_trees[rows])
+            self._fill_features(series.part(start, stop), group, by_band[rows], for_trees[rows])
 
         self._for_chunks(fill, series, "filtering")
-        return features, for_trees
+        hide_own_matches(by_band, np.flatnonzero(self.bands_[group]["n_rows"] == 0))
+        return by_band.reshape(len(series), -1), for_trees
 
     def _logits(self, series: SeriesList) -> np.ndarray:
         n_classes = len(self.classes_)
         logits = np.empty((len(series), n_classes))
 
         def fill(start: int, stop: int) -> None:
-            features, for_trees = self._empty_features(stop - start)
-            self._fill_features(series.part(start, stop), features, for_trees)
-            scores = linear_scores(features, self.weights_) + self.intercepts_
+            by_band, for_trees = self._empty_features(stop - start, slice(None))
+            self._fill_features(series.part(start, stop), slice(None), by_band, for_trees)
+            features = by_band.reshape(stop - start, -1)
+            if self.squashing_ is not None:
+                ridge.squash(features, self.squashing_)
+            scores = ridge.linear_scores(features, self.weights_) + self.intercepts_
             logits[start:stop] = self.blend_[0] * scores
             for nodes, roots in self.forests_:
                 votes = forest_votes(nodes, roots, for_trees, n_classes)
@@ -257,6 +270,14 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         coarse = resize(relevance, (plot.size,))
         heat = np.add.outer(coarse, coarse) / 2
         return plot.fit_transform([case])[0], heat, score - float(heat.mean())
+
+
+def _bands_by_form(
+    bands: np.ndarray, forms: dict[tuple[bool, bool], SeriesList]
+) -> Iterator[tuple[SeriesList, np.ndarray]]:
+    for (normalized, stretched), form in forms.items():
+        reads = (bands["normalized"] == normalized) & (bands["stretched"] == stretched)
+        yield form, np.flatnonzero(reads)
 
 
 def _parts(codes: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
@@ -280,4 +301,4 @@ def _calibration_folds(codes: np.ndarray, groups: np.ndarray | None) -> np.ndarr
     # Dealing the groups in order of class spreads each class over the folds.
     by_class = np.argsort(codes[np.unique(folds, return_index=True)[1]], kind="stable")
     folds = np.argsort(by_class)[folds] % FOLDS
-    return folds if can_be_held_out(codes, folds).mean() > 0.5 else None
+    return folds if ridge.can_be_held_out(codes, folds).mean() > 0.5 else None

@@ -21,10 +21,10 @@ from tsclass._kernels.lanes import (
     root,
     store,
 )
-from tsclass.filters.bands import TAPS, draw_band
+from tsclass.filters.bands import FILTERS, TAPS, VECTORS, draw_band
+from tsclass.filters.snippets import cut_snippets, match_snippets
 
-_LANES, _RIVALS = 16, 8
-FILTERS = _LANES * _RIVALS
+_RIVALS = VECTORS  # filters compete with those in the same lane of the other vectors
 FEATURES_PER_BAND = 4 * FILTERS
 _SHARE, _EXCESS, _PLACE, _RUN, _LONGEST, _STARTS, _TOP = range(7)
 _TILE = 32
@@ -34,9 +34,15 @@ _CASES_PER_BAND = 16
 _TIE = 1e-5
 
 
-def draw_filters(n_bands: int, rng: np.random.Generator) -> np.ndarray:
-    """Random weights that sum to zero, and a last row for the biases: (bands, 10, filters)."""
-    filters = rng.standard_normal((n_bands, TAPS + 1, FILTERS), np.float32)
+def table_shape(bands: np.ndarray) -> tuple[int, int, int]:
+    """Each band has a table with a column for each filter, or for each snippet."""
+    return len(bands), max(TAPS + 1, int(bands["dimension"].max()) + 2), FILTERS
+
+
+def draw_filters(bands: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Random weights that sum to zero, and after them a row for the biases."""
+    filters = np.zeros(table_shape(bands), np.float32)
+    filters[:, : TAPS + 1] = rng.standard_normal((len(bands), TAPS + 1, FILTERS), np.float32)
     weights = filters[:, :TAPS]
     weights -= weights.mean(axis=1, keepdims=True)
     weights /= np.abs(weights).sum(axis=1, keepdims=True)
@@ -45,7 +51,7 @@ def draw_filters(n_bands: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def draw_bias_sample(series: SeriesList, rng: np.random.Generator) -> SeriesList:
-    """The series that biases come from: 256, or fewer if they are very long."""
+    """The series that biases and snippets come from: 256, or fewer if they are very long."""
     affordable = 2**22 * len(series) // len(series.values)
     count = min(len(series), max(_CASES_PER_BAND, min(256, affordable)))
     return series.take(rng.choice(len(series), count, replace=False))
@@ -58,7 +64,10 @@ def set_biases(
     filters: np.ndarray,
     rng: np.random.Generator,
 ) -> None:
-    """Each bias is the response at a random place of a random series: a random quantile."""
+    """Each bias is the response at a random place of a random series: a random quantile.
+
+    Snippets are cut from such places too.
+    """
     cases = rng.integers(len(series), size=(len(bands), _CASES_PER_BAND))
     places = rng.random((len(bands), FILTERS))
     values = series.values.astype(np.float32)
@@ -93,6 +102,9 @@ def _add_biases(
     for b in chosen:
         for turn in range(_CASES_PER_BAND):
             case = _case(values, starts, n_channels, cases[b, turn])
+            if bands[b]["n_rows"] == 0:
+                cut_snippets(case, bands[b], places[b], turn, _CASES_PER_BAND, filters[b])
+                continue
             pixels, n_places = draw_band(case, bands[b], taps)
             for f in range(turn, FILTERS, _CASES_PER_BAND):
                 place = int(places[b, f] * n_places)
@@ -202,7 +214,11 @@ def _pool(
         band, weights = bands[b], pointer(filters[b], 0)
         stride = max(1, band["smoothing"] // 2)
         for case in range(len(starts) - 1):
-            pixels, n_places = draw_band(_case(values, starts, n_channels, case), band, taps)
+            series = _case(values, starts, n_channels, case)
+            if band["n_rows"] == 0:
+                match_snippets(series, band, filters[b], out[case, b])
+                continue
+            pixels, n_places = draw_band(series, band, taps)
             n_steps = (n_places + stride - 1) // stride
             for at in range(_SUM_VECTORS):
                 sums[at] = full_like(like, 0)
