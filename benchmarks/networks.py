@@ -72,21 +72,30 @@ def plain_cell(cell, data_dir):
     return np.mean(classes[model.predict((test - mean) / spread, verbose=0).argmax(1)] == y_test)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def options(description, epochs):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data-dir", type=Path)
     parser.add_argument("--datasets", default="Coffee,Trace,ShapesAll")
-    parser.add_argument("--epochs", type=int, default=30)
-    args = parser.parse_args()
+    parser.add_argument("--epochs", type=int, default=epochs)
+    return parser.parse_args()
+
+
+def run_ours(methods, args):
+    """The seconds that `methods` take on the sets, and their records."""
     cells = [
         Run(method, dataset, "2015", 0, settings_for(method, {"epochs": args.epochs}))
         for dataset in args.datasets.split(",")
-        for method in METHODS
+        for method in methods
     ]
     with tempfile.TemporaryDirectory() as folder:
-        ours, outcome = timed(lambda: run_grid(cells, Path(folder), data_dir=args.data_dir))
+        seconds, outcome = timed(lambda: run_grid(cells, Path(folder), data_dir=args.data_dir))
     if outcome.failures:
         raise SystemExit(outcome.failures)
+    return seconds, outcome.records
+
+
+def compare(args):
+    ours, cells = run_ours(METHODS, args)
 
     import tsclass._keras.backend  # noqa: F401
 
@@ -95,9 +104,10 @@ def main():
     print(f"{len(cells)} cells on {args.datasets}, at {args.epochs} epochs\n")
     print_header("", "seconds", "mean accuracy")
     print_row("plain Keras", f"{theirs:.0f}", f"{np.mean(accuracies):.3f}")
-    print_row("tsclass", f"{ours:.0f}", f"{np.mean([r.accuracy for r in outcome.records]):.3f}")
+    print_row("tsclass", f"{ours:.0f}", f"{np.mean([r.accuracy for r in cells]):.3f}")
     print_row("ratio", f"{theirs / ours:.2f}", "")
+    return ours, cells
 
 
 if __name__ == "__main__":
-    main()
+    compare(options(__doc__, epochs=30))

@@ -252,11 +252,6 @@ class ImageClassifier(ExplainingClassifier):
         )
         warmup = fcn.WARMUP_STEPS if self.network == "fcn" else 0
         validate = None if validation is None else self._validator(*validation)
-
-        def score_epoch(epoch: int) -> dict[str, float]:
-            is_due = (epoch + 1) % validation_freq == 0
-            return validate(network.get_weights()) if validate and is_due else {}
-
         history, self.final_loss_ = training.train(
             network,
             self._training_inputs(series),
@@ -267,7 +262,8 @@ class ImageClassifier(ExplainingClassifier):
             schedule=self.schedule,
             warmup_steps=warmup if self.warmup_steps == "auto" else int(self.warmup_steps),
             callbacks=list(self.callbacks or ()),
-            score_epoch=score_epoch,
+            validate=validate,
+            validation_freq=validation_freq,
         )
         names = ["loss", "val_loss", "val_accuracy"] if validate else ["loss"]
         self.history_ = {n: np.array([row.get(n, np.nan) for row in history]) for n in names}

@@ -1,6 +1,9 @@
-"""Where the printed tables, the catalogue and the recorded runs are."""
+"""Where the printed tables, the catalogue, the recorded runs and the cache are."""
 
+import os
 from pathlib import Path
+
+import platformdirs
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -9,3 +12,9 @@ PAPER_TABLES = (_PACKAGE if (_PACKAGE / "paper_tables").is_dir() else _PACKAGE.p
     "paper_tables"
 )
 RECORDED = PAPER_TABLES / "recorded"
+
+
+def cache_folder() -> Path:
+    """`TSCLASS_CACHE`, or else the platform's cache folder for this user."""
+    folder = os.environ.get("TSCLASS_CACHE") or platformdirs.user_cache_dir("tsclass")
+    return Path(folder).expanduser()

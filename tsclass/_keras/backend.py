@@ -8,6 +8,8 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from tsclass._core.resources import cache_folder
+
 
 @contextmanager
 def _native_stderr_held_back() -> Iterator[None]:
@@ -48,10 +50,20 @@ ONEDNN = (
 )
 
 
-def make_repeatable() -> None:
-    """Choose GPU kernels that add in a fixed order. It affects the whole process."""
-    if ON_GPU and keras.config.backend() == "tensorflow":
-        sys.modules["tensorflow"].config.experimental.enable_op_determinism()
+def keep_compiled_steps() -> None:
+    """Have JAX store what it compiles, which on a GPU takes longer than a small set's training.
+
+    Other seeds and images of one size reuse a whole step, and other sets the tuning of its kernels.
+    """
+    from jax.experimental.compilation_cache import compilation_cache
+
+    if not sys.modules["jax"].config.jax_compilation_cache_dir:
+        compilation_cache.set_cache_dir(str(cache_folder() / "jax"))
+        compilation_cache.reset_cache()
+
+
+if ON_GPU and keras.config.backend() == "jax":
+    keep_compiled_steps()
 
 
 def gpu_name() -> str | None:

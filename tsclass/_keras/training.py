@@ -5,6 +5,7 @@ import random
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from tsclass._keras.backend import keras, refuse_fork
 from tsclass._keras.layers import Tensor, spatial_layer
 from tsclass._keras.optimizer import Adam
+from tsclass._keras.steps import ManySteps
 from tsclass.progress import progress_bar
 
 _building = threading.Lock()
@@ -54,20 +56,6 @@ def build_network(
         return keras.Model(inputs, logits(features))
 
 
-class _OnStoredInputs(keras.Model):
-    """Takes case numbers, so that the inputs go to the device once and not at every step."""
-
-    def __init__(self, network: keras.Model, inputs: np.ndarray) -> None:
-        super().__init__(name="on_stored_inputs", dtype="float32")
-        self.network = network
-        self.stored = keras.Variable(inputs, dtype=inputs.dtype.name, trainable=False)
-        self.built = True
-
-    def call(self, cases: Tensor, training: bool = False) -> Tensor:
-        batch = keras.ops.cast(keras.ops.take(self.stored, cases, axis=0), "float32")
-        return self.network(batch, training=training)
-
-
 def batch_order(
     n_cases: int, epochs: int, batch_size: int, rng: np.random.Generator | None, weights: Any = None
 ) -> np.ndarray:
@@ -96,12 +84,13 @@ def train(
     schedule: str,
     warmup_steps: int,
     callbacks: Any,
-    score_epoch: Callable[[int], dict[str, float]],
+    validate: Callable[[list[np.ndarray]], dict[str, float]] | None,
+    validation_freq: int,
 ) -> tuple[list[dict[str, float]], float]:
     """Minimise cross-entropy with Adam over the cases in `order`.
 
-    Returns each epoch's mean loss with its `score_epoch`, and the last batch's loss. The last
-    weights are kept: unless one of the caller's callbacks does so, no held-out case picks an epoch.
+    Returns each epoch's mean loss with any scores of `validate`, and the last batch's loss. The
+    last weights are kept: unless a caller's callback does so, no held-out case picks an epoch.
     """
     steps = len(order) // batch_size
     peak = float(learning_rate)
@@ -114,35 +103,38 @@ def train(
     )
     if schedule == "constant" and not warmup_steps:
         rate = peak  # which a callback can then change
-    model = _OnStoredInputs(network, inputs)
+    model = ManySteps(network, inputs, codes)
     del inputs  # the model has its own copy
     model.compile(Adam(rate), keras.losses.SparseCategoricalCrossentropy(from_logits=True))
-    labels, batches = codes.astype(np.int32), order.reshape(steps, batch_size)
+    model.optimizer.build(model.trainable_variables)
+    batches, losses, done = order.reshape(steps, batch_size), np.empty(steps), 0
     epoch_ends = -(-np.arange(len(codes), len(order) + 1, len(codes)) // batch_size)
     network.optimizer, network.stop_training, history = model.optimizer, False, []
     hooks = keras.callbacks.CallbackList(
         callbacks, model=network, epochs=len(epoch_ends), steps=int(epoch_ends[0]), verbose=0
     )
     hooks.on_train_begin()
-    # Not `model.fit`: its tf.data pipeline can stall for up to a minute when it is torn down.
     with progress_bar(steps, "training", unit="steps") as bar:
-        for epoch, its_batches in enumerate(np.split(batches, epoch_ends[:-1])):
+        for epoch, (start, stop) in enumerate(pairwise([0, *epoch_ends])):
             hooks.on_epoch_begin(epoch)
-            losses = np.empty(len(its_batches))
-            for step, cases in enumerate(its_batches):
-                hooks.on_train_batch_begin(step)
-                losses[step] = model.train_on_batch(cases, labels[cases])
-                if callbacks:
-                    hooks.on_train_batch_end(step, {"loss": losses[step]})
-                bar.update()
-            _require_finite([losses], learning_rate)
-            history.append({"loss": float(losses.mean()), **score_epoch(epoch)})
+            # Steps run ahead of the epoch, as far as the next look at the weights.
+            to_wait = -(epoch + 1) % validation_freq if validate else len(epoch_ends)
+            limit = epoch_ends[min(epoch + to_wait, len(epoch_ends) - 1)]
+            while done < stop:
+                hooks.on_train_batch_begin(done - start)
+                new = model.take_steps(batches[done : done + 1 if callbacks else limit])
+                hooks.on_train_batch_end(done - start, {"loss": new[-1]})
+                losses[done : done + len(new)], done = new, done + len(new)
+                bar.update(len(new))
+            _require_finite([losses[start:stop]], learning_rate)
+            scores = validate(network.get_weights()) if validate and not to_wait else {}
+            history.append({"loss": float(losses[start:stop].mean()), **scores})
             hooks.on_epoch_end(epoch, dict(history[-1]))
             if network.stop_training:
                 break
     hooks.on_train_end(dict(history[-1]))
     _require_finite(network.get_weights(), learning_rate)
-    return history, float(losses[-1])
+    return history, float(losses[done - 1])
 
 
 def _require_finite(arrays: list[np.ndarray], learning_rate: float) -> None:

@@ -47,8 +47,6 @@ def make_run(
     is_network = run.settings["estimator"] == "ImageClassifier"
     if is_network:
         from tsclass._keras import backend
-
-        backend.make_repeatable()
     classes, curve = np.unique(np.concatenate([y_train, y_test])), np.empty(0)
     with _thread_pools(len(sys.modules)).limit(limits=1):
         started, cpu_started = time.perf_counter(), time.process_time()

@@ -10,12 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-import platformdirs
 import requests
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 import tsclass
+from tsclass._core.resources import cache_folder
 from tsclass.data.archive.catalogue import ZENODO_RECORDS
 from tsclass.progress import progress_bar
 
@@ -31,12 +31,6 @@ _given_up: dict[str, tuple[float, str]] = {}
 
 class HostsDownError(OSError):
     """No host answers, so other sets need not be tried either."""
-
-
-def cache_folder() -> Path:
-    """`TSCLASS_CACHE`, or else the platform's cache folder for this user."""
-    folder = os.environ.get("TSCLASS_CACHE") or platformdirs.user_cache_dir("tsclass")
-    return Path(folder).expanduser()
 
 
 def download(name: str, load: Callable[[Path], Loaded]) -> Loaded:

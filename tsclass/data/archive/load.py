@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tsclass._core.resources import cache_folder
 from tsclass.data.archive.catalogue import check_edition, current_name, described
 from tsclass.data.archive.editions import Split, to_edition
 from tsclass.data.archive.locate import ArchiveFile, bundled_path, find_splits, users_archive
@@ -63,8 +64,6 @@ def local_source(name: str, root: Path | None) -> Path | None:
     info = described(name)
     if source := root or (info and bundled_path(info.name)):
         return source
-
-    from tsclass.data.archive.download import cache_folder
 
     cache, names = cache_folder(), {current_name(name), *spellings(name)}
     return cache if cache.is_dir() and find_splits(cache, names, None) else None
