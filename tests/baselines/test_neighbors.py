@@ -111,6 +111,20 @@ def test_queries_in_the_lanes_find_the_same_neighbours(metric, problem):
     np.testing.assert_equal(*results)
 
 
+@pytest.mark.parametrize("metric", ["dtw", "lcss", "twed", "msm"])
+@settings(max_examples=25)
+@given(problems(list(KINDS), 70, [2, 24, 130]))
+def test_the_first_small_jobs_need_no_screening_and_give_the_same(metric, problem):
+    train, queries, radius, unit = problem
+    model = fitted(train, metric, radius, epsilon=unit, penalty=unit, stiffness=unit / 64)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(elastic, "_plain_jobs_left", iter([0]))
+        plain = model.kneighbors(queries)
+        assert "_sorted" not in vars(model._search)
+        np.testing.assert_equal(model.kneighbors(queries), plain)
+        assert "_sorted" in vars(model._search)
+
+
 @pytest.mark.parametrize("metric", ["euclid", "dtw", "lcss", "twed", "msm", "cte"])
 @pytest.mark.parametrize(("fewest", "most"), [(1, 10**10), (1, 1000)])
 def test_dividing_the_work_changes_nothing(metric, fewest, most, monkeypatch):

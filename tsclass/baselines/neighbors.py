@@ -186,9 +186,8 @@ class NearestNeighborClassifier(SeriesClassifier):
             for value in (self.epsilon_, self.penalty_, self.stiffness_)
         )
         radius = None if self.radius is None else int(self.radius)
-        if self.metric == "euclid":
-            radius = 0
         if self.engine == "tslearn":
+            radius = 0 if self.metric == "euclid" else radius
             return TslearnSearch(train, radius, epsilon if self.metric == "lcss" else None)
         measure: Measure
         match self.metric:

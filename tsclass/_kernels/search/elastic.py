@@ -1,6 +1,8 @@
 """Exact nearest-neighbour search: screen in float32, then settle what is left in float64."""
 
 import math
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,27 +20,34 @@ from tsclass._kernels.search.sweep import ROWS, sweep, workspace
 from tsclass._kernels.search.tasks import MOST_ENTRIES, search_in_tasks
 
 _MATCHES_ONLY_ITSELF = 1e305
+# Sorting and screening make a search several times faster, but take longer to load, let alone to
+# compile, than a small job takes without them. So a process does its first small jobs plainly.
+_plain_jobs_left = iter(range(10))
+_MOST_PLAIN_ENTRIES = 5 * 10**9
 
 
+@dataclass
 class ElasticSearch:
     """The training series, laid out for one measure."""
 
-    def __init__(
-        self,
-        train: SeriesList,
-        measure: Measure,
-        radius: int | None,
-        level: np.ndarray,
-        spread: float,
-    ) -> None:
-        self.train, self.measure, self.radius = train, measure, radius
-        order = similar_together(train)
-        self.exact = pack(self._marked(train), order, np.float64, np.zeros_like(level), 1.0)
-        self.screen = None
+    train: SeriesList
+    measure: Measure
+    radius: int | None
+    level: np.ndarray
+    spread: float
+
+    def _exact(self, order: np.ndarray) -> Blocks:
+        return pack(self._marked(self.train), order, np.float64, np.zeros_like(self.level), 1.0)
+
+    @cached_property
+    def _sorted(self) -> tuple[Blocks, Blocks | None]:
+        """With like series together: in float64, and in float32 for screening."""
+        order = similar_together(self.train)
         # Rounding could flip any of LCSS's matches, so float32 bounds nothing there.
-        if not isinstance(measure, Lcss):
-            scale = 2.0 ** -math.frexp(max(spread, *measure, 1e-150))[1]
-            self.screen = pack(train, order, np.float32, level, scale)
+        if isinstance(self.measure, Lcss):
+            return self._exact(order), None
+        scale = 2.0 ** -math.frexp(max(self.spread, *self.measure, 1e-150))[1]
+        return self._exact(order), pack(self.train, order, np.float32, self.level, scale)
 
     def _marked(self, series: SeriesList) -> SeriesList:
         """The series, after the added first point that LCSS needs."""
@@ -49,11 +58,16 @@ class ElasticSearch:
 
     def nearest(self, queries: SeriesList, with_distances: bool) -> tuple[np.ndarray, np.ndarray]:
         """The first nearest case to each query; distances are exact only if asked for."""
+        is_small = queries.values.size * int(self.train.starts[-1]) <= _MOST_PLAIN_ENTRIES
+        if is_small and next(_plain_jobs_left, None) is not None:
+            exact, screen = self._exact(np.argsort(self.train.lengths, kind="stable")), None
+        else:
+            exact, screen = self._sorted
         queries = self._marked(queries)
-        n, m = int(queries.lengths.max()), int(self.exact.longest.max())
+        n, m = int(queries.lengths.max()), int(exact.longest.max())
         radius = n + m + ROWS if self.radius is None else min(self.radius, n + m + ROWS)
-        screen = self.screen if n + m <= LONGEST_SCREENED else None
-        n_blocks = (len(self.exact.cases) + 2 * GROUP - 1) // (2 * GROUP)
+        screen = screen if n + m <= LONGEST_SCREENED else None
+        n_blocks = (len(exact.cases) + 2 * GROUP - 1) // (2 * GROUP)
 
         n_train, channels = len(self.train), None if queries.n_channels == 1 else queries.n_channels
         entries = n * min(m, 2 * radius + ROWS + abs(n - m)) * n_train
@@ -91,7 +105,7 @@ class ElasticSearch:
                 bounds /= screen.scale
                 unsettled |= with_distances or parts > 1
             if unsettled.any():
-                run(self.exact, self.measure)
+                run(exact, self.measure)
             return cases, bounds
 
         found = search_in_tasks(

@@ -19,10 +19,11 @@ from tsclass._kernels.lanes import (
     root,
     store,
 )
-from tsclass._kernels.search.blocks import Blocks, aligned, pack
+from tsclass._kernels.search.blocks import Blocks, aligned, pack, similar_together
 from tsclass._kernels.search.tasks import search_in_tasks
 
-_TOGETHER = 4  # draws that share one pass over a block
+_TOGETHER = 5  # draws that share one pass over a block
+_USUAL_SIZE = 4  # of a delay vector; as a constant, it lets the vectors stay in registers
 # float32 finds the nearest vectors if no value lies more than this many typical steps from the
 # level: its rounding is then under 1% of a step.
 _STEPS_IN_FLOAT32 = 1e5
@@ -48,7 +49,7 @@ class TranslationSearch:
         self._check_lengths(train)
         steps = np.abs(np.diff(train.values[:100_000]))
         step = float(np.median(steps[steps > 0])) if steps.any() else 1.0
-        order = np.argsort(train.lengths, kind="stable")
+        order = similar_together(train)
         self.blocks = pack(train, order, np.float32, level, 1 / step)
         if self.blocks.magnitudes.max() > _STEPS_IN_FLOAT32 or train.lengths.max() > 2**24:
             self.blocks = pack(train, order, np.float64, level, 1.0)
@@ -136,7 +137,7 @@ def _search(
     times, lane_values = pointer(scratch, 0), pointer(scratch, _TOGETHER * width)
     smallest = pointer(scratch, (_TOGETHER + 1) * width)  # errors so far, in order
     lower_middle, upper_middle = (draws - 1) // 2, draws // 2
-    origins = np.empty((width, size), np.int64)
+    origins, at = np.empty((width, size), np.int64), pointer(offsets, 0)
     best, least_sum = len(slot_cases), np.inf
     for b in range(part, len(longest), parts):
         used = min(width, len(slot_cases) - b * width)
@@ -153,11 +154,12 @@ def _search(
                 for k in range(upper_middle + 1):
                     store(smallest, k, full_like(total, np.inf))
             if draw % _TOGETHER == 0:
-                _nearest_vectors(
-                    pointer(data, block_starts[b]), n_channels, n_vectors,
-                    longest[b] - last_lag - 1, pointer(offsets, 0), size,
-                    pointer(vectors, (repeat * vectors.shape[1] + draw) * size), times,
-                )  # fmt: skip
+                y, most = pointer(data, block_starts[b]), longest[b] - last_lag - 1
+                drawn = pointer(vectors, (repeat * vectors.shape[1] + draw) * size)
+                if size == _USUAL_SIZE:
+                    _nearest_vectors(y, n_channels, n_vectors, most, at, _USUAL_SIZE, drawn, times)
+                else:
+                    _nearest_vectors(y, n_channels, n_vectors, most, at, size, drawn, times)
             move = pointer(moves, turn * size)
             for lane in range(width):
                 later = pointer(values, int(times[draw % _TOGETHER * width + lane]))
