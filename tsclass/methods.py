@@ -107,7 +107,10 @@ METHODS: dict[str, Method] = {
         {**_ON_VALUES, "network": "row-cnn"},
     ),
     "rp-filters": Method("RP filters", {**_FILTERS, "n_bands": 96, "n_trees": 300}),
-    "rp-filters-fast": Method("RP filters, fast", {**_FILTERS, "n_bands": 24, "n_trees": 0}),
+    "rp-filters-fast": Method(
+        "RP filters, fast",
+        {**_FILTERS, "images": ["values", "changes", "crp"], "n_bands": 12, "n_trees": 0},
+    ),
 }
 
 

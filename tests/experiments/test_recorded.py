@@ -9,7 +9,8 @@ from tsclass import load_dataset
 from tsclass._core.resources import RECORDED
 from tsclass.experiments.recorded import all_recorded, write_recorded
 from tsclass.experiments.records import Run, read_record
-from tsclass.experiments.runner import fingerprint, run_grid
+from tsclass.experiments.run_data import fingerprint
+from tsclass.experiments.runner import run_grid
 from tsclass.methods import METHODS, settings_for
 from tsclass.report.comparison import Comparison
 from tsclass.report.published import TITLES, published_table

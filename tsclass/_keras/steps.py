@@ -57,7 +57,7 @@ class ManySteps(keras.Model):
                 logs = one_step(batch)
             return [ops.where(ops.arange(MOST_STEPS) == index, logs["loss"], losses), *latest]
 
-        count = ops.count_nonzero(labels[:, 0] >= 0)
+        count = ops.sum(ops.cast(labels[:, 0] >= 0, "int32"))
         first = [ops.zeros(MOST_STEPS), *state]
         losses, *last = ops.fori_loop(0, count, step, first) if MOST_STEPS > 1 else step(0, first)
         return ({"losses": losses}, *last) if state else {"losses": losses}

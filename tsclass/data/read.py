@@ -227,8 +227,8 @@ def _read_many(
     }
     cases.layout = {"names": [], **cases.layout, "options": cases.layout.get("options", {}) | kept}
     cases.summary = f"{len(fields)} files. {cases.summary}"
-    if skipped:
-        cases.summary, cases.sets_aside = f"{cases.summary} Skipped: {listed(skipped, 20)}.", True
+    if unused := [name for name in skipped if name not in sides]:
+        cases.summary, cases.sets_aside = f"{cases.summary} Skipped: {listed(unused, 20)}.", True
     return cases
 
 

@@ -1,7 +1,8 @@
 """The alternatives to our readings of the first paper. docs/readings.md describes each gap."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from tsclass.data.archive.catalogue import DEVELOPMENT_SETS, PILOT_SETS, RECORDED_SETS
@@ -11,20 +12,24 @@ from tsclass.methods import settings_for
 
 @dataclass(frozen=True)
 class Study:
-    """One method, with one thing changed at a time. `alternatives` maps a name to its changes."""
+    """One method, with one thing changed at a time. `alternatives` maps a name to its changes.
+
+    `resamples` maps each resample to its first seed.
+    """
 
     method: str
     ours: str
     alternatives: dict[str, dict[str, Any]]
     datasets: tuple[str, ...] = PILOT_SETS
     edition: str = "2015"
+    resamples: Mapping[int, int] = field(default_factory=lambda: {0: 0})
 
     def runs(self, seeds: int, shared_changes: Mapping[str, Any]) -> Iterator[Run]:
         for changes in ({}, *self.alternatives.values()):
             settings = settings_for(self.method, {**shared_changes, **changes})
-            for dataset in self.datasets:
-                for seed in range(seeds):
-                    yield Run(self.method, dataset, self.edition, seed, settings)
+            for dataset, (resample, first) in product(self.datasets, self.resamples.items()):
+                for seed in range(first, first + seeds):
+                    yield Run(self.method, dataset, self.edition, seed, settings, resample=resample)
 
 
 STUDIES = {
@@ -92,19 +97,26 @@ STUDIES = {
         "rp1-resnet", "bfloat16", {"float32": {"precision": "float32"}}
     ),
     "Arithmetic of the FCN": Study("rp1-fcn", "bfloat16", {"float32": {"precision": "float32"}}),
-    "What each image adds to `rp-filters`": Study(
+    "What each part adds to `rp-filters`": Study(
         "rp-filters",
-        "all four images, and trees",
+        "all five images, and trees",
         {
             "no trees": {"n_trees": 0},
-            "only values, no trees": {"images": ["values"], "n_trees": 0},
-            "only changes, no trees": {"images": ["changes"], "n_trees": 0},
-            "only rp, no trees": {"images": ["rp"], "n_trees": 0},
-            "only rp1, no trees": {"images": ["rp1"], "n_trees": 0},
-            "only values and changes, no trees": {"images": ["values", "changes"], "n_trees": 0},
+            **{
+                f"no trees, only {', '.join(images)}": {"images": images, "n_trees": 0}
+                for images in (
+                    ["values", "changes", "crp"],
+                    ["values", "changes", "rp", "rp1"],
+                    ["values", "changes"],
+                    ["values"],
+                    ["rp", "rp1"],
+                    ["crp"],
+                )
+            },
         },
         DEVELOPMENT_SETS,
         "current",
+        {1: 0, 2: 1, 3: 2},
     ),
 }
 

@@ -6,7 +6,7 @@ import json
 import re
 import zlib
 from array import array
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import eq
 from pathlib import Path
 from typing import Any
@@ -138,12 +138,10 @@ def open_record(path: Path) -> Record | None:
     )
 
 
-def read_seeds(
-    folder: Path, method: str, dataset: str, edition: str, settings: Settings
-) -> list[Record]:
-    """The records of seeds 0, 1, ... up to the first that is missing or is of other data."""
+def read_seeds(folder: Path, first: Run) -> list[Record]:
+    """The records of `first` and its later seeds, up to one that is missing or of other data."""
     records: list[Record] = []
-    while record := read_record(Run(method, dataset, edition, len(records), settings), folder):
+    while record := read_record(replace(first, seed=first.seed + len(records)), folder):
         if records and record.data_fingerprint != records[0].data_fingerprint:
             break
         records.append(record)

@@ -1,11 +1,9 @@
 """Makes a grid of runs: skips what is recorded, starts the longest first, and survives faults."""
 
 import errno
-import hashlib
 import shutil
 import threading
 import time
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -20,17 +18,14 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from tsclass._core.output import count
-from tsclass._core.resources import RECORDED
 from tsclass.data.archive.catalogue import described
 from tsclass.data.archive.download import HostsDownError
-from tsclass.data.archive.editions import OtherDataWarning
-from tsclass.data.archive.load import Dataset as Splits
-from tsclass.data.archive.load import declared_classes, load_dataset, local_source
+from tsclass.data.archive.load import local_source
 from tsclass.data.archive.locate import users_archive
 from tsclass.data.cases import listed
 from tsclass.experiments.pools import DaskPool, LocalPool, Pool, default_jobs
-from tsclass.experiments.records import Record, Run, pack, read_record, write_record
-from tsclass.methods import METHODS
+from tsclass.experiments.records import Record, Run, write_record
+from tsclass.experiments.run_data import RunData, load_run_data, reusable_record, usual_seconds
 from tsclass.progress import say
 
 _QUIET_SECONDS = 60
@@ -48,32 +43,12 @@ class Outcome:
 
 
 @dataclass
-class _Data:
-    splits: Splits
-    fingerprint: str
-    is_other: bool
-    declared_classes: list[str]
-
-
-@dataclass
 class _Task:
     run: Run
-    data: _Data
+    data: RunData
     weight: float
     lock: Any = None
     attempts: int = 0
-
-
-def fingerprint(splits: Splits) -> str:
-    """A digest of the values and of which cases share a class, whatever the classes are called."""
-    X_train, y_train, X_test, y_test = splits
-    digest = hashlib.sha256(f"{len(y_train)} {len(y_test)}".encode())
-    for case in (*X_train, *X_test):
-        digest.update(str(case.shape).encode())
-        digest.update(np.nan_to_num(case, nan=np.inf) + 0.0)  # one NaN and one zero
-    codes = np.unique(np.concatenate([y_train, y_test]), return_inverse=True)[1]
-    digest.update(codes.astype("<i8").tobytes())
-    return digest.hexdigest()[:16]
 
 
 def run_grid(
@@ -118,19 +93,6 @@ def _in_worker(function: str, *args: Any) -> Any:
     return getattr(worker, function)(*args)
 
 
-def _usual_seconds(run: Run, data: _Data) -> float:
-    """What the recorded run took, or else a guess from the size. It orders and forecasts work."""
-    if (info := described(run.dataset)) and run.method in METHODS:
-        usual = METHODS[run.method].settings
-        for edition in ("2015", "current"):
-            if known := read_record(Run(run.method, info.name, edition, 0, usual), RECORDED):
-                return 0.1 + known.cpu_seconds * run.settings.get("epochs", 1) / usual.get(
-                    "epochs", 1
-                )
-    X_train, _, X_test, _ = data.splits
-    return 0.1 + 1e-5 * len(X_train) * (30 * run.settings.get("epochs", 0) + X_test[0].size)
-
-
 def in_words(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
@@ -165,7 +127,9 @@ class _Grid:
         sizes = {}
         for (name, _), group in by_dataset.items():
             if local_source(name, self.root):
-                self._add(list(group.values()), self._load(next(iter(group.values()))))
+                self._add(
+                    list(group.values()), load_run_data(next(iter(group.values())), self.root)
+                )
             else:
                 self.to_fetch.append(list(group.values()))
                 info = described(name)
@@ -188,22 +152,11 @@ class _Grid:
 
     def _fetch(self, groups: list[list[Run]]) -> None:
         for runs in groups:
-            self.arrived.put(data := self._load(runs[0]))
+            self.arrived.put(data := load_run_data(runs[0], self.root))
             if isinstance(data, HostsDownError) or not self.to_fetch:
                 return
 
-    def _load(self, run: Run) -> _Data | Exception:
-        try:
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always", OtherDataWarning)
-                splits = load_dataset(run.dataset, edition=run.edition, data_dir=self.root)
-        except Exception as error:  # it is reported as this set's failure
-            return error
-        is_other = any(warning.category is OtherDataWarning for warning in caught)
-        declared = declared_classes(run.dataset, self.root) if splits[1].dtype.kind == "U" else []
-        return _Data(splits, fingerprint(splits), is_other, declared)
-
-    def _add(self, runs: list[Run], data: _Data | Exception) -> None:
+    def _add(self, runs: list[Run], data: RunData | Exception) -> None:
         if isinstance(data, Exception):
             names = [runs[0].dataset]
             while isinstance(data, HostsDownError) and self.to_fetch:
@@ -218,28 +171,13 @@ class _Grid:
             self.say(f"Note: these values of {runs[0].dataset} are not the archive's.")
         tasks = []
         for run in runs:
-            if record := self._recorded(run, data):
+            if record := reusable_record(run, data, self.folder, self.watch):
                 self.outcome.records.append(record)
             else:
-                tasks.append(_Task(run, data, _usual_seconds(run, data)))
+                tasks.append(_Task(run, data, usual_seconds(run, data)))
         self.total += len(tasks)
         self.weight_left += sum(task.weight for task in tasks)
         self.waiting = deque(sorted([*self.waiting, *tasks], key=lambda task: -task.weight))
-
-    def _recorded(self, run: Run, data: _Data) -> Record | None:
-        record = read_record(run, self.folder)
-        if (
-            not record
-            or record.data_fingerprint != data.fingerprint
-            or (self.watch and not record.test_curve)
-        ):
-            return None
-        if not record.packed_truth:  # format 1 could not be checked without the data
-            if np.mean(np.array(record.predictions) == data.splits[3]) != record.accuracy:
-                return None
-            truth = np.searchsorted(record.classes, data.splits[3])
-            record = replace(record, packed_truth=pack(truth.tolist()))
-        return replace(record, is_other_data=data.is_other)
 
     def work(self, pool: Pool) -> None:
         try:
@@ -281,7 +219,7 @@ class _Grid:
             except OSError as error:
                 self._stop_starting(task, error)
                 return
-            if record := self._recorded(task.run, task.data):
+            if record := reusable_record(task.run, task.data, self.folder, self.watch):
                 self._release(task)
                 self.outcome.records.append(record)
                 self._end(task, f"{task.run}: {record.accuracy:.3f}, by another run")

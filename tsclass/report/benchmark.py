@@ -18,6 +18,7 @@ from tsclass.experiments.runner import run_grid
 from tsclass.methods import METHODS, find_method, settings_for
 from tsclass.report.metrics import scores
 from tsclass.report.published import (
+    accuracies_on_resamples,
     first_paper_columns,
     published_elsewhere,
     published_resamples,
@@ -172,11 +173,7 @@ def _published(names: list[str], edition: str) -> Published:
         if name in single:
             its_edition, column = single[name][0], {k: [v] for k, v in single[name][1].items()}
         else:
-            table = pd.read_csv(published_resamples()[name], index_col=0)
-            its_edition, column = (
-                "current",
-                dict(zip(table.index, table.to_numpy().tolist(), strict=True)),
-            )
+            its_edition, column = "current", accuracies_on_resamples(name)
         found[name] = {
             current_name(dataset): accuracies
             for dataset, accuracies in column.items()

@@ -1,11 +1,10 @@
 """The rows of reproduction.md: a verdict on each claim of Nakano and Chakraborty, section 5."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tsclass.data.archive.catalogue import (
-    HOMENDA_SETS,
     NAKANO_SETS,
     RECORDED_SETS,
     SCOPES,
@@ -35,14 +34,6 @@ from tsclass.report.significance import (
 from tsclass.report.verdicts import FEWEST_SETS_FOR_SPREAD, Verdict, measure_spread
 
 PROPOSED = "rp1-resnet"
-EXTENSION = "rp-filters"
-PEERS = {
-    "hivecote2": "HIVE-COTE 2",
-    "multirocket_hydra": "MultiRocket-Hydra",
-    "minirocket": "MiniRocket",
-    "inceptiontime": "InceptionTime",
-    "resnet_1d": "ResNet of Fawaz et al.",
-}
 _FEWEST_IN_CATEGORY = 5
 
 Rows = Iterator[list[Any]]
@@ -172,41 +163,6 @@ def exact_baselines(results: Results) -> Rows:
         ]
         counts = len(comparison.ours[method]), tally[Verdict.EQUAL], tally[Verdict.ERRATUM]
         yield [METHODS[method].title, *counts, "; ".join(differing) or "none"]
-
-
-def _against(ours: Column, theirs: Column, among: Sequence[str], scope: str) -> list[str]:
-    sets = shared_sets(ours, among=among)
-    means = (f"{mean_over(column, sets):.3f}" if sets else "" for column in (ours, theirs))
-    return [
-        f"{scope}: {len(sets)} of {len(among)}",
-        *means,
-        *difference_cells(difference(ours, theirs, sets)),
-    ]
-
-
-def extension_against_peers(
-    results: Results, method: str = EXTENSION, peers: Iterable[str] = PEERS
-) -> Rows:
-    ours = results.column(method, RECORDED_SETS, "current")
-    for peer in peers:
-        for scope, among in SCOPES.items():
-            yield [
-                PEERS[peer] * (scope == "all"),
-                *_against(ours, published_elsewhere()[peer], among, scope),
-            ]
-
-
-def extension_against_papers(results: Results) -> Rows:
-    second = published_table("homenda_table1")
-    for table, method, among in (
-        (published_table("table2"), PROPOSED, RECORDED_SETS),
-        *((second, method, HOMENDA_SETS) for method in second.methods),
-    ):
-        sides = results.column(EXTENSION, among, table.edition), table.column(method)
-        yield [
-            f"{METHODS[method].title}, as printed",
-            *_against(*sides, among, f"{table.edition} splits"),
-        ]
 
 
 def seed_spread(results: Results) -> Rows:

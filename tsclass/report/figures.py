@@ -18,7 +18,7 @@ from tsclass._core.atomic import write_atomically
 from tsclass._core.output import as_csv, count, write_text
 from tsclass.data.archive.catalogue import HOMENDA_SETS, NAKANO_SETS, RECORDED_SETS
 from tsclass.methods import METHODS
-from tsclass.report.claims import EXTENSION, PEERS
+from tsclass.report.extension import EXTENSION, PEERS
 from tsclass.report.published import (
     first_paper_columns,
     published_elsewhere,

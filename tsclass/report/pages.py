@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from tsclass.data.archive import catalogue
 from tsclass.methods import METHODS
-from tsclass.report import audit, claims, second_paper, studies
+from tsclass.report import audit, claims, extension, second_paper, studies
 from tsclass.report.comparison import Comparison
 from tsclass.report.published import TITLES, errata, first_paper_columns, published_table
 from tsclass.report.results import Results
@@ -19,6 +19,7 @@ def page(name: str, results: Results, **more: object) -> Markdown:
     modules = {
         "audit": audit,
         "claims": claims,
+        "extension": extension,
         "second": second_paper,
         "studies": studies,
         "catalogue": catalogue,

@@ -130,6 +130,12 @@ def published_resamples() -> dict[str, Path]:
     return {path.stem: path for path in sorted((PAPER_TABLES / "resamples").glob("*.csv"))}
 
 
+def accuracies_on_resamples(classifier: str) -> dict[str, list[float]]:
+    """By the sets' current names."""
+    rows = read_rows(f"resamples/{published_resamples()[classifier].stem}")[1:]
+    return {row[0]: list(map(float, row[1:])) for row in rows}
+
+
 @cache
 def published_table(name: str) -> PublishedTable:
     grid = read_rows(name)

@@ -8,7 +8,7 @@ from typing import Any
 
 from tsclass._core.resources import RECORDED
 from tsclass.data.archive.catalogue import NAKANO_SETS
-from tsclass.experiments.records import Record, read_seeds
+from tsclass.experiments.records import Record, Run, read_seeds
 from tsclass.methods import METHODS, settings_for
 from tsclass.report.published import category_of
 
@@ -17,11 +17,15 @@ Column = dict[str, float]
 
 @dataclass
 class Results:
-    """The runs with the methods' own settings plus `changes`, of at most `seeds` seeds a cell."""
+    """The runs with the methods' own settings plus `changes`, of at most `seeds` seeds a split.
+
+    A cell needs each of `resamples`, which maps a resample to its first seed.
+    """
 
     folder: Path | None
     changes: Mapping[str, Any] = field(default_factory=dict)
     seeds: int | None = None
+    resamples: Mapping[int, int] = field(default_factory=lambda: {0: 0})
     _runs: dict[tuple[str, str, str], list[Record]] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -37,14 +41,16 @@ class Results:
         return self.folder == RECORDED
 
     def changed(self, changes: Mapping[str, Any]) -> "Results":
-        return Results(self.folder, {**self.changes, **changes}, self.seeds)
+        return Results(self.folder, {**self.changes, **changes}, self.seeds, self.resamples)
 
     def runs(self, method: str, dataset: str, edition: str = "2015") -> list[Record]:
         key = method, dataset, edition
         if key not in self._runs:
             settings = settings_for(method, self.changes)
-            found = read_seeds(self.folder, *key, settings) if self.folder else []
-            self._runs[key] = found[: 1 if METHODS[method].deterministic else self.seeds]
+            most = 1 if METHODS[method].deterministic else self.seeds
+            firsts = (Run(*key, seed, settings, resample=r) for r, seed in self.resamples.items())
+            found = [read_seeds(self.folder, run)[:most] for run in firsts] if self.folder else []
+            self._runs[key] = [run for runs in found for run in runs] if all(found) else []
         return self._runs[key]
 
     def column(

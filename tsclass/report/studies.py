@@ -21,6 +21,7 @@ _TRAINING_SIZES = {
 
 def reading(title: str, results: Results) -> tuple[list[str], list[list[str]]]:
     study = STUDIES[title]
+    results = Results(results.folder, results.changes, results.seeds, study.resamples)
     where = study.method, study.datasets, study.edition
     ours, rows = results.column(*where), []
     for name, changes in {study.ours: {}, **study.alternatives}.items():
