@@ -158,7 +158,6 @@ def _read(paths: list[Path], options: FileOptions, training: Training) -> Cases:
     if names or len(paths) > 1 or paths[0].is_dir() or paths[0].suffix.lower() == ".zip":
         named = {Path(side.shown).resolve() for side in (label_file, group_file) if side}
         sides = {file.name for file in files if named and Path(file.shown).resolve() in named}
-        sides.update(training.layout.get("options", {}).get("side_files", []))
         cases = _read_many(files, sides, names, label_file, options.groups, inner, training)
     else:
         [file], training = files, replace(training, label_first=is_archive_name(files[0].name))
@@ -180,7 +179,7 @@ def _read(paths: list[Path], options: FileOptions, training: Training) -> Cases:
 
 def _read_many(
     files: list[File],
-    sides: set[str],
+    in_use: set[str],
     names: str | None,
     label_file: File | None,
     groups: Any,
@@ -189,9 +188,10 @@ def _read_many(
 ) -> Cases:
     """Choose the files by their names, read them, and take ids, labels and groups from those.
 
-    `sides` hold labels or groups. A model remembers them, and the other files of their own folders.
+    `in_use` hold labels or groups. A model remembers them, and the other files of their own folders.
     """
     pattern = name_pattern(names or "")
+    sides = {*in_use, *training.layout.get("options", {}).get("side_files", [])}
     offered = [file for file in files if file.name not in sides]
     matches = {f: pattern.search(f.name) for f in offered if names or holds_series(f.name)}
     fields = {
@@ -227,7 +227,7 @@ def _read_many(
     }
     cases.layout = {"names": [], **cases.layout, "options": cases.layout.get("options", {}) | kept}
     cases.summary = f"{len(fields)} files. {cases.summary}"
-    if unused := [name for name in skipped if name not in sides]:
+    if unused := [name for name in skipped if name not in in_use]:
         cases.summary, cases.sets_aside = f"{cases.summary} Skipped: {listed(unused, 20)}.", True
     return cases
 

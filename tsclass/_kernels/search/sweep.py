@@ -28,6 +28,8 @@ from tsclass._kernels.search.blocks import aligned
 ROWS = 8
 # Columns between two tests of whether a strip is still within the budget.
 _STRIDE = 4
+_LAST_STRIPS = 16
+_LAST_COSTS = _LAST_STRIPS + 1
 
 
 def workspace(n: int, m: int, dtype: Any) -> tuple[np.ndarray, np.ndarray, int]:
@@ -100,23 +102,24 @@ def _lockstep(measure: Any, channels: Any, pair: Any, n: int, lengths: Any, budg
 
 
 @inlined
-def _least_cost_of_last_strip(
-    measure: Any, channels: Any, pair: Any, n: int, m: int, far: Any
-) -> Any:
-    """A lower bound on the cost of the last strip (after Tan, Petitjean and Webb's LB_Enhanced).
+def _least_costs_of_last_strips(
+    measure: Any, channels: Any, pair: Any, n: int, m: int, costs: Any
+) -> int:
+    """Put in `costs[s]` a lower bound on the cost of the last s strips, and return the largest s.
 
-    Every path crosses each of the L-shaped borders around the last entry.
+    Every path crosses each of the L-shaped borders around the last entry (after Tan, Petitjean and
+    Webb's LB_Enhanced). Wider borders cost more and bound less, so only long series get many.
     """
-    x, y = pair[0], pair[1]
-    total = full_like(far, 0.0)
-    for k in range(1, min(ROWS, n // 4, m) + 1):
-        smallest = gap_between(measure, channels, x, n - k, False, y, m - k, True, far)
+    x, y, total, strips = pair[0], pair[1], costs[0], 0
+    for k in range(1, min(ROWS * min(1 + n // 128, _LAST_STRIPS), n // 4, m) + 1):
+        smallest = gap_between(measure, channels, x, n - k, False, y, m - k, True, total)
         for t in range(1, k):
-            in_row = gap_between(measure, channels, x, n - k, False, y, m - t, True, far)
-            in_column = gap_between(measure, channels, x, n - t, False, y, m - k, True, far)
+            in_row = gap_between(measure, channels, x, n - k, False, y, m - t, True, total)
+            in_column = gap_between(measure, channels, x, n - t, False, y, m - k, True, total)
             smallest = cheaper(smallest, cheaper(in_row, in_column))
-        total = total + measures.least_cost(measure, smallest)
-    return total
+        total, strips = total + measures.least_cost(measure, smallest), (k + ROWS - 1) // ROWS
+        costs[strips] = total
+    return strips
 
 
 @inlined
@@ -135,10 +138,12 @@ def sweep(
     budget = measures.budget(measure, full_like(far, bound), n, lengths)
     if radius == 0 and shortest == n == longest:
         return _lockstep(measure, channels, pair, n, lengths, budget)
-    whole_budget = budget  # all but the last strip leave room for what that one must cost
+    # Each strip leaves room for what the last ones must cost.
+    whole_budget, last_costs, n_last = budget, registers(far, _LAST_COSTS), 0
+    last_costs[0] = full_like(far, 0.0)
     if shortest == longest and not any_at_most(far, budget):
-        budget = budget - _least_cost_of_last_strip(measure, channels, pair, n, longest, far)
-        if not any_at_most(full_like(far, 0.0), budget):
+        n_last = _least_costs_of_last_strips(measure, channels, pair, n, longest, last_costs)
+        if not any_at_most(last_costs[n_last], budget):
             return far
     # tslearn's band: -radius <= j - i <= radius, widened on one side by the lengths' difference.
     band = (lengths - n) * 0.5, abs(lengths - n) * 0.5 + radius
@@ -150,8 +155,7 @@ def sweep(
     first, last, filled = 0, -1, 0
     # The first strip starts above the query, so that the last ends on its last point.
     for top in range(-(-n % ROWS), n, ROWS):
-        if top + ROWS == n:
-            budget = whole_budget
+        budget = whole_budget - last_costs[min((n - top) // ROWS - 1, n_last)]
         for r in range(ROWS):
             left[r] = far
             carried[r] = full_like(far, 0.0 if top + r == 0 else np.inf)
