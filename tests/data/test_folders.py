@@ -66,7 +66,7 @@ def test_a_model_skips_the_file_that_held_its_labels(folder):
     again = read_cases(folder, like=model)
     assert_array_equal(again.X, cases.X)
     assert "labels.csv" in again.summary
-    assert "labels.csv" not in cases.summary.partition("Skipped")[2]
+    assert "Skipped: README.txt." in cases.summary
 
 
 def test_a_damaged_file_is_named_with_its_line(folder):

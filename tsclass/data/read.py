@@ -188,7 +188,7 @@ def _read_many(
 ) -> Cases:
     """Choose the files by their names, read them, and take ids, labels and groups from those.
 
-    `in_use` hold labels or groups. A model remembers them, and the other files of their own folders.
+    `in_use` hold labels or groups. A model remembers them, and the other files of their folders.
     """
     pattern = name_pattern(names or "")
     sides = {*in_use, *training.layout.get("options", {}).get("side_files", [])}

@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
-from tsclass.data.archive.catalogue import DEVELOPMENT_SETS, PILOT_SETS, RECORDED_SETS
+from tsclass.data.archive.catalogue import (
+    DEVELOPMENT_SETS,
+    LATER_DEVELOPMENT_SETS,
+    PILOT_SETS,
+    RECORDED_SETS,
+    UEA_DEVELOPMENT_SETS,
+)
 from tsclass.experiments.records import Run
 from tsclass.methods import settings_for
 
@@ -115,6 +121,17 @@ STUDIES = {
             },
         },
         DEVELOPMENT_SETS,
+        "current",
+        {1: 0, 2: 1, 3: 2},
+    ),
+    "The same parts, on raw and multichannel data": Study(
+        "rp-filters",
+        "all five images, and trees",
+        {
+            "no trees": {"n_trees": 0},
+            "no rp and rp1": {"images": ["values", "changes", "crp"]},
+        },
+        (*LATER_DEVELOPMENT_SETS, *UEA_DEVELOPMENT_SETS),
         "current",
         {1: 0, 2: 1, 3: 2},
     ),

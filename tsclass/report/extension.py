@@ -4,7 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from tsclass.data.archive.catalogue import HOMENDA_SETS, RECORDED_SETS, SCOPES, current_name
+from tsclass.data.archive.catalogue import (
+    HOMENDA_SETS,
+    RECORDED_SETS,
+    SCOPES,
+    UEA_DEVELOPMENT_SETS,
+    current_name,
+)
 from tsclass.methods import METHODS
 from tsclass.report.claims import PROPOSED
 from tsclass.report.published import accuracies_on_resamples, published_elsewhere, published_table
@@ -25,10 +31,7 @@ _ON_RESAMPLES = {
     "rdst": "RDST",
     "quant": "QUANT",
 }
-UEA_SCOPES = {
-    "development": ("ERing", "Epilepsy", "Libras", "NATOPS", "PenDigits", "RacketSports"),
-    "other": ("BasicMotions", "Cricket"),
-}
+UEA_SCOPES = {"development": UEA_DEVELOPMENT_SETS, "other": ("BasicMotions", "Cricket")}
 
 Rows = Iterator[list[Any]]
 

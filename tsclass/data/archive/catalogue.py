@@ -105,6 +105,13 @@ DEVELOPMENT_SETS = (
     "BirdChicken", "MoteStrain", "WordsSynonyms",
 )  # fmt: skip
 
+# Of `rp-filters` alone: raw values, unequal lengths and several channels.
+LATER_DEVELOPMENT_SETS = (
+    "AllGestureWiimoteX", "Chinatown", "DodgerLoopDay", "DodgerLoopGame", "Fungi",
+    "GestureMidAirD1", "GesturePebbleZ1", "MelbournePedestrian", "PLAID", "PickupGestureWiimoteZ",
+)  # fmt: skip
+UEA_DEVELOPMENT_SETS = ("ERing", "Epilepsy", "Libras", "NATOPS", "PenDigits", "RacketSports")
+
 SCOPES = {
     "all": RECORDED_SETS,
     "development": tuple(name for name in RECORDED_SETS if name in DEVELOPMENT_SETS),
