@@ -25,7 +25,7 @@ from tsclass.recurrence import RecurrencePlot
 
 # Larger training sets are dealt into parts, whose models are averaged. This bounds the memory.
 CASES_PER_PART = 4096
-# With many parts, each reads only every so-manieth band.
+# Many parts share the bands out in groups, so that each part takes less time.
 _MOST_BAND_GROUPS, _PARTS_PER_GROUP = 4, 3
 _MOST_TREE_FEATURES = 8192
 _LEAST_TREES_PER_PART = 50
@@ -141,19 +141,23 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
                     )
                     self.forests_.append(forest)
                 if index == 0:
-                    penalty, scores = ridge.cross_validate_ridge(
-                        features, targets, own_weights, own_folds
-                    )
-                    self.blend_, shifts = ridge.fit_blend(
-                        np.array([scores, votes]), codes[cases], own_weights, own_folds
-                    )
-                    self.intercepts_ += shifts / self.blend_[0]
+                    penalty = self._calibrate(features, targets, votes, own_weights, own_folds)
                 own_slopes, intercepts = ridge.fit_ridge(features, targets, penalty, own_weights)
                 slopes[:, group] += own_slopes.reshape(n_classes, -1, by_band[1]) / len(parts)
                 self.intercepts_ += intercepts / len(parts)
                 del features, for_trees
                 bar.update(len(cases))
         self.weights_, self.squashing_ = slopes.reshape(n_classes, -1), squashing.reshape(2, -1)
+
+    def _calibrate(
+        self, features: np.ndarray, targets: np.ndarray, votes: np.ndarray, weights: Any, folds: Any
+    ) -> float:
+        """Fit the blend to held-out scores and `votes`, and return the ridge's best penalty."""
+        penalty, scores = ridge.cross_validate_ridge(features, targets, weights, folds)
+        both, codes = np.array([scores, votes]), targets.argmax(axis=1)
+        self.blend_, shifts = ridge.fit_blend(both, codes, weights, folds)
+        self.intercepts_ += shifts / self.blend_[0]
+        return penalty
 
     def _length_tolerance(self) -> float:
         return 1.1
