@@ -29,7 +29,9 @@ def measure(make_model):
             return float(np.mean(model.predict(X[n_train:stop]) == y[n_train:stop]))
 
         run(10, 12)  # compiles
-        results.append(timed(run, n_train, None, repeats=2 if n_train < 100 else 1))
+        results.append(
+            timed(run, n_train, None, repeats=3 if n_train < 100 else 2 if n_train < 1000 else 1)
+        )
     return results
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from tsclass._core.estimator import deal_by_class, encode_labels, make_rng
 from tsclass._core.hardware import allocate, require_memory
 from tsclass._core.levels import learn_level_scales, mean_and_spread
 from tsclass._core.series_list import SeriesList
-from tsclass._core.threads import for_chunks, thread_count
+from tsclass._core.threads import for_chunks, one_blas_thread, thread_count
 from tsclass._core.weights import weigh
 from tsclass._kernels.resampling import resample, resize
 from tsclass.explanation import ExplainingClassifier
@@ -31,6 +32,8 @@ _MOST_TREE_FEATURES = 8192
 _LEAST_TREES_PER_PART = 50
 _LEAST_CASES_OF_A_CLASS = 16
 _POINTS_PER_CHUNK = 2**16
+# After a small product, BLAS's idle threads spin for longer than they helped.
+_FEWEST_CASES_FOR_BLAS_THREADS = 1000
 
 
 class RecurrenceFilterClassifier(ExplainingClassifier):
@@ -125,7 +128,8 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         by_band = len(self.bands_), pooling.FEATURES_PER_BAND
         slopes, squashing = (np.zeros((n, *by_band), np.float32) for n in (n_classes, 2))
         self.intercepts_, self.forests_ = np.zeros(n_classes), []
-        with progress_bar(sum(map(len, parts)), "fitting") as bar:
+        blas = one_blas_thread() if len(series) < _FEWEST_CASES_FOR_BLAS_THREADS else nullcontext()
+        with blas, progress_bar(sum(map(len, parts)), "fitting") as bar:
             for index, cases in enumerate(parts):
                 group = slice(index % n_groups, None, n_groups)
                 features, for_trees = self._training_features(series.take(cases), group)

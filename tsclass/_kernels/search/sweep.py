@@ -87,21 +87,6 @@ def _column(
 
 
 @inlined
-def _lockstep(measure: Any, channels: Any, pair: Any, n: int, lengths: Any, budget: Any) -> Any:
-    """The distance along the diagonal alone, which is all that a band of no width leaves."""
-    x, y = pair[0], pair[1]
-    far = full_like(lengths, np.inf)
-    zero = total = carried = gap = full_like(lengths, 0.0)
-    for i in range(n):
-        gap = gap_between(measure, channels, x, i, False, y, i, True, far)
-        total = carried + measures.entry(measure, zero, far, far, gap, far, far, zero)
-        carried = measures.carry(measure, total, gap)
-        if i % ROWS == ROWS - 1 and not any_at_most(total, budget):
-            return far
-    return measures.distance(measure, total, gap, n, lengths)
-
-
-@inlined
 def _least_costs_of_last_strips(
     measure: Any, channels: Any, pair: Any, n: int, m: int, costs: Any
 ) -> int:
@@ -136,8 +121,6 @@ def sweep(
     x, y, row, _ = pair
     far = full_like(lengths, np.inf)
     budget = measures.budget(measure, full_like(far, bound), n, lengths)
-    if radius == 0 and shortest == n == longest:
-        return _lockstep(measure, channels, pair, n, lengths, budget)
     # Each strip leaves room for what the last ones must cost.
     whole_budget, last_costs, n_last = budget, registers(far, _LAST_COSTS), 0
     last_costs[0] = full_like(far, 0.0)
