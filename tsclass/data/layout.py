@@ -1,7 +1,7 @@
 """A layout: what a table's rows are, and the role of each column.
 
 It is settled from the options, then from the layout that a model was trained on, and last from
-evidence, in `wide_form` and `long_form`.
+evidence, in `wide_form` and `long_roles`.
 """
 
 from collections.abc import Sequence
