@@ -115,8 +115,18 @@ def test_the_extension_keeps_development_sets_apart():
     results = Results.of(runs)
     text = page("reproduction", results)
     assert [len(sets) for sets in SCOPES.values()] == [83, 28, 55]
-    assert row_of(text, "HIVE-COTE 2")[5] == "0-55-28"
+    assert row_of(text, "HIVE-COTE 2", "all: 83 of 83")[5] == "0-55-28"
     assert "extension_ranks" in [drawing.name for drawing in result_drawings(results)]
+
+
+def test_a_set_counts_on_resamples_only_with_all_30(tmp_path):
+    for name, count in (("Coffee", 30), ("Wine", 29)):
+        for resample in range(count):
+            run = record("rp-filters", name, resample % 2, 0, "current")
+            write_record(replace(run, resample=resample), tmp_path)
+    text = page("reproduction", Results(tmp_path))
+    assert row_of(text, "", "all: 1 of 83")[2] == "0.500"
+    assert "minutes of one core" not in text
 
 
 @pytest.mark.parametrize(("n_sets", "panels"), [(9, 1), (12, 2)])

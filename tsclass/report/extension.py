@@ -95,7 +95,7 @@ def on_several_channels(results: Results) -> Rows:
 
 
 def minutes_a_resample(results: Results) -> float:
-    """Of one core, to train and test on all the sets."""
+    """Of one core, to train and test on all the sets; 0 unless all have been run."""
     resampled = _resampled(results, 30)
-    runs = (run for name in RECORDED_SETS for run in resampled.runs(EXTENSION, name, "current"))
-    return sum(run.cpu_seconds for run in runs) / 30 / 60
+    by_set = [resampled.runs(EXTENSION, name, "current") for name in RECORDED_SETS]
+    return all(by_set) * sum(run.cpu_seconds for runs in by_set for run in runs) / 30 / 60
