@@ -68,6 +68,7 @@ _VALUES = {"estimator": "ReplicatedValues", "max_width": 400}
 _FILTERS = {
     "estimator": "RecurrenceFilterClassifier",
     "images": ["values", "changes", "rp", "rp1", "crp"],
+    "n_trees": 0,
 }
 
 METHODS: dict[str, Method] = {
@@ -106,10 +107,9 @@ METHODS: dict[str, Method] = {
         {**_VALUES, "width": 400, "height": 1},
         {**_ON_VALUES, "network": "row-cnn"},
     ),
-    "rp-filters": Method("RP filters", {**_FILTERS, "n_bands": 96, "n_trees": 300}),
+    "rp-filters": Method("RP filters", {**_FILTERS, "n_bands": 96}),
     "rp-filters-fast": Method(
-        "RP filters, fast",
-        {**_FILTERS, "images": ["values", "changes", "crp"], "n_bands": 12, "n_trees": 0},
+        "RP filters, fast", {**_FILTERS, "images": ["values", "changes", "crp"], "n_bands": 12}
     ),
 }
 

@@ -148,15 +148,18 @@ def test_a_large_set_is_fitted_in_parts(monkeypatch, n_parts):
     monkeypatch.setattr(classifier, "CASES_PER_PART", 10)
     X, y = waves(10 * n_parts)
     y[0] = 2  # a class that most parts lack
-    model = RecurrenceFilterClassifier(12, random_state=0).fit(X, y)
+    model = RecurrenceFilterClassifier(12, n_trees=50, random_state=0).fit(X, y)
     assert len(model.forests_) == n_parts
     assert model.weights_.any(axis=0).reshape(-1, 512).any(axis=1).all()
     assert model.score(*waves(seed=1)) == 1
 
 
-def test_a_seed_repeats_the_model_and_the_batch_does_not_matter():
+@pytest.mark.parametrize("n_trees", [0, 50])
+def test_a_seed_repeats_the_model_and_the_batch_does_not_matter(n_trees):
     X, y = waves()
-    first, second = (RecurrenceFilterClassifier(12, random_state=3).fit(X, y) for _ in range(2))
+    first, second = (
+        RecurrenceFilterClassifier(12, n_trees=n_trees, random_state=3).fit(X, y) for _ in range(2)
+    )
     crowded = second.predict_proba([X[0][:60], 1e9 * X[1], *X])
     assert_array_equal(first.predict_proba(X), crowded[2:])
     assert_array_equal(first.predict_proba(X[:1]), crowded[2:3])

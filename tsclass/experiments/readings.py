@@ -105,11 +105,11 @@ STUDIES = {
     "Arithmetic of the FCN": Study("rp1-fcn", "bfloat16", {"float32": {"precision": "float32"}}),
     "What each part adds to `rp-filters`": Study(
         "rp-filters",
-        "all five images, and trees",
+        "all five images",
         {
-            "no trees": {"n_trees": 0},
+            "with 300 trees": {"n_trees": 300},
             **{
-                f"no trees, only {', '.join(images)}": {"images": images, "n_trees": 0}
+                f"only {', '.join(images)}": {"images": images}
                 for images in (
                     ["values", "changes", "crp"],
                     ["values", "changes", "rp", "rp1"],
@@ -126,9 +126,9 @@ STUDIES = {
     ),
     "The same parts, on raw and multichannel data": Study(
         "rp-filters",
-        "all five images, and trees",
+        "all five images",
         {
-            "no trees": {"n_trees": 0},
+            "with 300 trees": {"n_trees": 300},
             "no rp and rp1": {"images": ["values", "changes", "crp"]},
         },
         (*LATER_DEVELOPMENT_SETS, *UEA_DEVELOPMENT_SETS),

@@ -37,7 +37,7 @@ _FEWEST_CASES_FOR_BLAS_THREADS = 1000
 
 
 class RecurrenceFilterClassifier(ExplainingClassifier):
-    """Fixed random filters over bands of recurrence images, ridge regression, and trees.
+    """Fixed random filters over bands of recurrence images, and ridge regression.
 
     This is our extension, not a method of either paper; docs/filters.md describes it. It needs no
     TensorFlow.
@@ -49,7 +49,7 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
     images : sequence of "values", "changes", "rp", "rp1" and "crp"
         The kinds of image that the bands are cut from.
     n_trees : int
-        The size of the forest on interval quantiles; 0 leaves it out.
+        The size of an added forest on interval quantiles. It seldom helps.
     class_weight : "balanced", dict or None
         "balanced" makes a rare class count as much as a common one.
     random_state : int, RandomState, Generator or None
@@ -62,7 +62,7 @@ class RecurrenceFilterClassifier(ExplainingClassifier):
         n_bands: int = 96,
         *,
         images: Sequence[str] = tuple(IMAGES),
-        n_trees: int = 300,
+        n_trees: int = 0,
         class_weight: Any = None,
         random_state: Any = None,
         channel_axis: int | None = None,
