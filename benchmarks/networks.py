@@ -7,6 +7,7 @@ Its imports are not timed. Our time includes starting the workers and their impo
 """
 
 import argparse
+import os
 import tempfile
 from pathlib import Path
 
@@ -97,6 +98,7 @@ def run_ours(methods, args):
 def compare(args):
     ours, cells = run_ours(METHODS, args)
 
+    os.environ["JAX_ENABLE_COMPILATION_CACHE"] = "false"  # ours, which a plain script lacks
     import tsclass._keras.backend  # noqa: F401
 
     plain_images(np.random.default_rng(0).random((2, 20)), "rp", 10)  # imports and compiles pyts
