@@ -38,7 +38,7 @@ _SPARED_REPEATS = 0.25
 _PREDICTION_BATCH = 32
 _VALUES_PER_CHUNK = 2**22
 # Built on first use and kept outside the estimator, which so stays plain data.
-_trained_networks: WeakKeyDictionary["ImageClassifier", Any] = WeakKeyDictionary()
+_trained_networks: WeakKeyDictionary[ImageClassifier, Any] = WeakKeyDictionary()
 
 
 def _default_image() -> RecurrencePlot:
@@ -126,7 +126,7 @@ class ImageClassifier(ExplainingClassifier):
         self.random_state = random_state
         self.channel_axis = channel_axis
 
-    def set_params(self, **params: Any) -> "ImageClassifier":
+    def set_params(self, **params: Any) -> ImageClassifier:
         """As in scikit-learn; `image__size` and the like also work on the default image."""
         if self.image is None and any(name.startswith("image__") for name in params):
             self.image = _default_image()

@@ -162,7 +162,7 @@ class ReplicatedValues(SeriesTransformer):
         return images
 
 
-def cnn(x: "Tensor") -> "Tensor":
+def cnn(x: Tensor) -> Tensor:
     """Section 3: two convolution and pooling stages, dense layers and two dropouts of 0.15."""
     from tsclass._keras.layers import convolve_and_pool, dense_with_dropout, keras
 
@@ -171,7 +171,7 @@ def cnn(x: "Tensor") -> "Tensor":
     return dense_with_dropout(x, units=128, rate=0.15)
 
 
-def row_cnn(x: "Tensor") -> "Tensor":
+def row_cnn(x: Tensor) -> Tensor:
     """The three-stage network that the authors' students used on the unreplicated row."""
     from tsclass._keras.layers import convolve_and_pool, dense_with_dropout, keras
 

@@ -32,9 +32,7 @@ class Windows:
     starts: np.ndarray
 
     @classmethod
-    def cut(
-        cls, recordings: SeriesList, size: int, step: int | None, times: Any = None
-    ) -> "Windows":
+    def cut(cls, recordings: SeriesList, size: int, step: int | None, times: Any = None) -> Windows:
         """Each stretch between two gaps in a recording's `times` is cut on its own."""
         if times is not None and len(times) != len(recordings):
             raise ValueError(
@@ -67,7 +65,7 @@ class Windows:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def subset(self, chosen: np.ndarray) -> "Windows":
+    def subset(self, chosen: np.ndarray) -> Windows:
         return replace(self, sources=self.sources[chosen], starts=self.starts[chosen])
 
     def take(self, chosen: Any) -> SeriesList:

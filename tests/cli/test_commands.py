@@ -210,3 +210,12 @@ def test_networks_see_levels_in_users_files(tsclass):
     printed = tsclass("compare train.csv test.csv --methods rp1-fcn --image-size 12 --epochs 40")
     assert printed.out.splitlines()[-1].split()[:2] == ["rp1-fcn", "1.0000"]
     assert "Networks train on the" in printed.err
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("predcit", "predict"), ("reproduce tabel2", "table2")]
+)
+def test_a_mistyped_command_is_answered_with_the_nearest(typed, meant, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(typed.split())
+    assert f"maybe you meant '{meant}'" in capsys.readouterr().err

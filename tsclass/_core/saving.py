@@ -89,7 +89,7 @@ def _open(file: Any) -> tuple[dict[str, Any], Any]:
     return description, saved
 
 
-def _checked_model(description: dict[str, Any], decoder: "_Decoder") -> Any:
+def _checked_model(description: dict[str, Any], decoder: _Decoder) -> Any:
     model = decoder.decode(description["model"])
     has_checksum = description["format_version"] > 1
     if has_checksum and description["checksum"] != _checksum(description["model"], decoder.arrays):

@@ -30,13 +30,13 @@ class SeriesList:
         self.values.flags.writeable = False
 
     @classmethod
-    def from_cases(cls, cases: Sequence[np.ndarray]) -> "SeriesList":
+    def from_cases(cls, cases: Sequence[np.ndarray]) -> SeriesList:
         """Join finite arrays of shape (channels, length)."""
         starts = np.cumsum([0, *(case.shape[1] for case in cases)], dtype=np.int64)
         return cls(np.concatenate(cases, axis=None, dtype=np.float64), starts, len(cases[0]))
 
     @classmethod
-    def from_array(cls, block: np.ndarray) -> "SeriesList":
+    def from_array(cls, block: np.ndarray) -> SeriesList:
         """Wrap a finite array of shape (cases, channels, length)."""
         starts = np.arange(len(block) + 1, dtype=np.int64) * block.shape[2]
         return cls(np.ascontiguousarray(block, np.float64).reshape(-1), starts, block.shape[1])
@@ -55,17 +55,17 @@ class SeriesList:
     def lengths(self) -> np.ndarray:
         return np.diff(self.starts)
 
-    def part(self, start: int, stop: int) -> "SeriesList":
+    def part(self, start: int, stop: int) -> SeriesList:
         """Cases `start` to `stop`, without a copy."""
         starts = self.starts[start : stop + 1]
         values = self.values[starts[0] * self.n_channels : starts[-1] * self.n_channels]
         return SeriesList(values, starts - starts[0], self.n_channels)
 
-    def take(self, cases: np.ndarray) -> "SeriesList":
+    def take(self, cases: np.ndarray) -> SeriesList:
         """A copy of the given cases."""
         return SeriesList.from_cases([self[case] for case in cases])
 
-    def with_values(self, values: np.ndarray) -> "SeriesList":
+    def with_values(self, values: np.ndarray) -> SeriesList:
         """Other values in the same shapes."""
         return SeriesList(values, self.starts, self.n_channels)
 

@@ -1,11 +1,9 @@
 """The few building blocks that the networks share. Each works in one or two dimensions."""
 
-from typing import TypeAlias
-
 from tsclass._core.hardware import require_memory
 from tsclass._keras.backend import keras
 
-Tensor: TypeAlias = keras.KerasTensor
+type Tensor = keras.KerasTensor
 # The weight itself, its gradient, Adam's two moments, and the temporaries of an update.
 _BYTES_PER_WEIGHT = 32
 

@@ -61,7 +61,7 @@ class Bag:
         )
         self.second = RandomForestClassifier(effort.second_trees, **shared)
 
-    def fit(self, block: np.ndarray, codes: np.ndarray) -> "Bag":
+    def fit(self, block: np.ndarray, codes: np.ndarray) -> Bag:
         _grow(self.first, self._features(block), np.repeat(codes, self.n_subsequences))
         _grow(self.second, self._histograms(self.first.oob_decision_function_), codes)
         del self.first.oob_decision_function_

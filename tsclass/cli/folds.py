@@ -20,7 +20,7 @@ def make_folds(file: CaseFile, wanted: int, seed: int) -> tuple[np.ndarray, str]
         groups = None
     if groups is None and windows is not None and windows.can_hold_out_recordings(codes):
         groups, what = windows.sources, "recording"
-    count = min(wanted, np.bincount(codes).max() if groups is None else len(set(groups)))
+    count = min(wanted, int(np.bincount(codes).max()) if groups is None else len(set(groups)))
     if count < 2:
         raise ValueError(
             "Cross-validation needs two folds and two series of a class; or give TEST."

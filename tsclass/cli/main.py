@@ -7,7 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import tsclass
 from tsclass.cli import benchmark, own_data, reproduce
@@ -20,6 +20,13 @@ _EXAMPLES = """examples:
 exit status: 0 done, 1 failed, 2 wrong usage, 130 interrupted"""
 
 
+class _Parser(argparse.ArgumentParser):
+    """A class, since subcommands inherit that and not their parent's options."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options, suggest_on_error=True)
+
+
 def program(*command: str) -> NoReturn:
     """`main` as a whole process, which may so set its garbage collector."""
     # Scanning the libraries' objects, as they load and at exit, takes a quarter of a short command.
@@ -29,7 +36,7 @@ def program(*command: str) -> NoReturn:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="tsclass",
         description="Classify time series as images, and reproduce two papers that do.",
         epilog=_EXAMPLES,

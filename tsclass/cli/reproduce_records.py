@@ -105,7 +105,7 @@ def _results(args: argparse.Namespace) -> Results:
     return Results(folder, changed_settings(args), args.seeds)
 
 
-def _drawings(results: Results) -> list["Drawing"]:
+def _drawings(results: Results) -> list[Drawing]:
     from tsclass.report.figures import result_drawings
     from tsclass.report.image_sheets import image_drawings
 

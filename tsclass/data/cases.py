@@ -62,7 +62,7 @@ class Training:
     label_first: bool = False
 
     @classmethod
-    def of_model(cls, model: Any) -> "Training":
+    def of_model(cls, model: Any) -> Training:
         window = getattr(model, "window", None)
         return cls(
             model.shortest_ if model.shortest_ == model.n_features_in_ and not window else None,

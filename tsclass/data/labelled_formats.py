@@ -55,7 +55,7 @@ def read_ts(text: str) -> Cases:
     return Cases(X, None if labels is None else np.array(labels))
 
 
-def table_from_arff(text: str) -> tuple["Table", dict[int, str], np.ndarray | None]:
+def table_from_arff(text: str) -> tuple[Table, dict[int, str], np.ndarray | None]:
     """Weka's format: a table, each column's kind, and the rows' weights if it has any."""
     from tsclass.data.tabular_formats import split_rows, table_from_rows
 
@@ -91,7 +91,7 @@ def table_from_arff(text: str) -> tuple["Table", dict[int, str], np.ndarray | No
     return replace(table, names=names), dict(enumerate(kinds)), weights if np.ptp(weights) else None
 
 
-def read_relational(table: "Table", column: int) -> SeriesArrays:
+def read_relational(table: Table, column: int) -> SeriesArrays:
     cases = [text.split("\n") for text in table[column].fields.to_pylist()]
     return _parse_channels(cases, table.lines.tolist())
 
@@ -152,7 +152,7 @@ def _without_stamps(row: str, line: int) -> str:
     try:
         values = [{_moment(time.strip()): value for time, value in pairs} for pairs in channels]
         times = sorted(set().union(*values))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise FormatError("times must be all numbers or all ISO dates.", line) from None
     if list(map(len, values)) != list(map(len, channels)):
         raise FormatError("a channel has two values for one time.", line)

@@ -131,7 +131,7 @@ def final_labels(y: Any, letter_case: str | None, training: Training) -> Any:
     codes, distinct = encode(np.concatenate(y) if is_per_row else y)
     texts, counts = distinct.to_pylist(), np.bincount(codes)
     usual: dict[str, int] = {}
-    for code in np.argsort(-counts, kind="stable"):
+    for code in np.argsort(-counts, kind="stable").tolist():
         usual.setdefault(texts[code].casefold(), code)
     for code, text in enumerate(list(texts)):
         main = usual[text.casefold()]

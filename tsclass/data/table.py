@@ -50,7 +50,7 @@ def encode(values: Any) -> tuple[np.ndarray, pa.Array]:
 class Column:
     """One field of each row, as text or already as numbers. What costs time is found on demand."""
 
-    def __init__(self, fields: Any, table: "Table") -> None:
+    def __init__(self, fields: Any, table: Table) -> None:
         self.fields, self._lines, self._style = fields, table.lines, table.style
         self.is_parsed = pa.types.is_integer(fields.type) or pa.types.is_floating(fields.type)
 
@@ -130,7 +130,7 @@ class NumberStyle:
     doubtful: str = ""
 
     @classmethod
-    def of(cls, fields: pa.Array, semicolons: bool) -> "NumberStyle":
+    def of(cls, fields: pa.Array, semicolons: bool) -> NumberStyle:
         marked = fields.filter(pc.match_substring_regex(fields, r"[.,]\d"))[:20_000]
         marked = pc.utf8_trim_whitespace(marked)
         point, comma = (
@@ -287,7 +287,7 @@ class ColumnTable(Table):
     """Rows of one width, whose `fields` are a list of columns."""
 
     @classmethod
-    def of(cls, table: pa.Table, first_line: int = 1, **facts: Any) -> "ColumnTable":
+    def of(cls, table: pa.Table, first_line: int = 1, **facts: Any) -> ColumnTable:
         def plain(column: Any) -> Any:
             if (
                 column.type == TEXT

@@ -30,7 +30,7 @@ class OwnMethod:
     packed: bytes
 
     @classmethod
-    def of(cls, name: str, given: Any) -> "OwnMethod":
+    def of(cls, name: str, given: Any) -> OwnMethod:
         estimator = _import(given) if isinstance(given, str) else given
         try:
             if inspect.isclass(estimator) or (

@@ -71,7 +71,7 @@ class _Worker:
     def is_sound(self, most_bytes: int) -> bool:
         try:
             held = psutil.Process(self._pid.result()).memory_info().rss
-        except (BrokenProcessPool, psutil.NoSuchProcess):
+        except BrokenProcessPool, psutil.NoSuchProcess:
             return False
         return 0 < held < most_bytes and not isinstance(self.latest.exception(), BrokenProcessPool)
 

@@ -83,7 +83,7 @@ class Record(Run):
             return False
         least, most = 0, self.n_test
         if self.packed_truth:
-            least = most = sum(map(eq, predicted, unpack(self.packed_truth)))
+            least = most = sum(map(eq, predicted, unpack(self.packed_truth), strict=True))
         elif (info := described(self.dataset)) and len(info.labels) == len(self.classes):
             counts = info.test_counts if self.n_test == info.n_test else info.train_counts
             pairs = [(predicted.count(code), count) for code, count in enumerate(counts)]
@@ -96,7 +96,7 @@ def pack(values: Any, kind: str = "H") -> str:
     return base64.b64encode(zlib.compress(array(kind, values), 6 if kind == "H" else 1)).decode()
 
 
-def unpack(text: str, kind: str = "H") -> "array[Any]":
+def unpack(text: str, kind: str = "H") -> array[Any]:
     return array(kind, zlib.decompress(base64.b64decode(text)))
 
 

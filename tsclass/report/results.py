@@ -29,7 +29,7 @@ class Results:
     _runs: dict[tuple[str, str, str], list[Record]] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, records: Iterable[Record], changes: Mapping[str, Any] | None = None) -> "Results":
+    def of(cls, records: Iterable[Record], changes: Mapping[str, Any] | None = None) -> Results:
         """These records and no others, so that an old one never stands in for a failed run."""
         results = cls(None, changes or {})
         for record in sorted(records, key=lambda record: record.seed):
@@ -40,7 +40,7 @@ class Results:
     def is_recorded(self) -> bool:
         return self.folder == RECORDED
 
-    def changed(self, changes: Mapping[str, Any]) -> "Results":
+    def changed(self, changes: Mapping[str, Any]) -> Results:
         return Results(self.folder, {**self.changes, **changes}, self.seeds, self.resamples)
 
     def runs(self, method: str, dataset: str, edition: str = "2015") -> list[Record]:

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 import requests
 from urllib3.exceptions import InvalidHeader
@@ -25,7 +24,6 @@ TIMEOUT_SECONDS = 20.0
 TRIES = 3  # that may fail in a row, over all sets, before a host counts as down
 _LONGEST_WAIT, _DOWN_FOR = 300, 600  # seconds
 
-Loaded = TypeVar("Loaded")
 _given_up: dict[str, tuple[float, str]] = {}
 
 
@@ -33,7 +31,7 @@ class HostsDownError(OSError):
     """No host answers, so other sets need not be tried either."""
 
 
-def download(name: str, load: Callable[[Path], Loaded]) -> Loaded:
+def download[Loaded](name: str, load: Callable[[Path], Loaded]) -> Loaded:
     """Fetch a set from the first host that has it, and keep it once `load` has accepted it.
 
     Each process downloads to a folder of its own and renames, so two at once need no lock.
@@ -81,7 +79,7 @@ def _from_zenodo(host: str, name: str, folder: Path) -> Path:
             entry = {item["key"]: item for item in json.loads(listing)["files"]}[file]
             url = entry.get("links", {}).get("self") or f"{record}/files/{file}/content"
             method, _, digest = entry["checksum"].rpartition(":")
-        except (LookupError, TypeError, ValueError, AttributeError):
+        except LookupError, TypeError, ValueError, AttributeError:
             raise ValueError(f"its record does not list {file} with a checksum") from None
         with _fetch(host, url, folder / name / file).open("rb") as fetched:
             if hashlib.file_digest(fetched, method or "md5").hexdigest() != digest:
