@@ -7,6 +7,7 @@ import pytest
 
 from tsclass import load_dataset
 from tsclass._core.resources import RECORDED
+from tsclass.experiments.readings import STUDIES
 from tsclass.experiments.recorded import all_recorded, write_recorded
 from tsclass.experiments.records import Run, read_record
 from tsclass.experiments.run_data import fingerprint
@@ -70,3 +71,11 @@ def test_the_committed_tables_are_what_the_runs_give(tmp_path):
     assert sorted(p.name for p in tmp_path.iterdir()) == sorted(p.name for p in RECORDED.iterdir())
     for path in tmp_path.iterdir():
         assert path.read_bytes() == (RECORDED / path.name).read_bytes(), path.name
+
+
+@pytest.mark.parametrize("network", ["ResNet", "FCN"])
+def test_each_row_of_an_arithmetic_study_has_its_precision_on_any_processor(network):
+    runs = list(STUDIES[f"Arithmetic of the {network}"].runs(3, {}))
+    assert {run.settings["precision"] for run in runs} == {"bfloat16", "float32"}
+    for run in runs:
+        assert read_record(run, RECORDED).learned["precision"] == run.settings["precision"]

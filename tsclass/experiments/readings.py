@@ -20,7 +20,8 @@ from tsclass.methods import settings_for
 class Study:
     """One method, with one thing changed at a time. `alternatives` maps a name to its changes.
 
-    `resamples` maps each resample to its first seed.
+    `resamples` maps each resample to its first seed. `ours_changes` pins what would otherwise
+    depend on the machine.
     """
 
     method: str
@@ -29,9 +30,10 @@ class Study:
     datasets: tuple[str, ...] = PILOT_SETS
     edition: str = "2015"
     resamples: Mapping[int, int] = field(default_factory=lambda: {0: 0})
+    ours_changes: Mapping[str, Any] = field(default_factory=dict)
 
     def runs(self, seeds: int, shared_changes: Mapping[str, Any]) -> Iterator[Run]:
-        for changes in ({}, *self.alternatives.values()):
+        for changes in (self.ours_changes, *self.alternatives.values()):
             settings = settings_for(self.method, {**shared_changes, **changes})
             for dataset, (resample, first) in product(self.datasets, self.resamples.items()):
                 for seed in range(first, first + seeds):
@@ -99,10 +101,15 @@ STUDIES = {
     "CTE's draws": Study(
         "cte", "L = 10, Q = 10", {"L = 100, Q = 1": {"draws": 100, "repeats": 1}}, RECORDED_SETS
     ),
-    "Arithmetic of the ResNet": Study(
-        "rp1-resnet", "bfloat16", {"float32": {"precision": "float32"}}
-    ),
-    "Arithmetic of the FCN": Study("rp1-fcn", "bfloat16", {"float32": {"precision": "float32"}}),
+    **{
+        f"Arithmetic of the {network}": Study(
+            method,
+            "bfloat16",
+            {"float32": {"precision": "float32"}},
+            ours_changes={"precision": "bfloat16"},
+        )
+        for network, method in (("ResNet", "rp1-resnet"), ("FCN", "rp1-fcn"))
+    },
     "What each part adds to `rp-filters`": Study(
         "rp-filters",
         "all five images",

@@ -23,14 +23,14 @@ def reading(title: str, results: Results) -> tuple[list[str], list[list[str]]]:
     study = STUDIES[title]
     results = Results(results.folder, results.changes, results.seeds, study.resamples)
     where = study.method, study.datasets, study.edition
-    ours, rows = results.column(*where), []
-    for name, changes in {study.ours: {}, **study.alternatives}.items():
+    ours, rows = results.changed(study.ours_changes).column(*where), []
+    for name, changes in {study.ours: study.ours_changes, **study.alternatives}.items():
         changed = results.changed(changes)
         column = changed.column(*where)
         if len(column) < len(study.datasets):
             rows.append([name, "", "not run", *difference_cells(None)])
         else:
-            gap = difference_cells(difference(column, ours) if changes else None)
+            gap = difference_cells(difference(column, ours) if rows else None)
             rows.append(
                 [name, changed.seed_range(*where), f"{mean_over(column, column):.3f}", *gap]
             )
