@@ -32,8 +32,13 @@ class Study:
     resamples: Mapping[int, int] = field(default_factory=lambda: {0: 0})
     ours_changes: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def rows(self) -> dict[str, Mapping[str, Any]]:
+        """Each reading's changes by its name, ours first."""
+        return {self.ours: self.ours_changes, **self.alternatives}
+
     def runs(self, seeds: int, shared_changes: Mapping[str, Any]) -> Iterator[Run]:
-        for changes in (self.ours_changes, *self.alternatives.values()):
+        for changes in self.rows.values():
             settings = settings_for(self.method, {**shared_changes, **changes})
             for dataset, (resample, first) in product(self.datasets, self.resamples.items()):
                 for seed in range(first, first + seeds):

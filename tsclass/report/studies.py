@@ -23,9 +23,9 @@ def reading(title: str, results: Results) -> tuple[list[str], list[list[str]]]:
     study = STUDIES[title]
     results = Results(results.folder, results.changes, results.seeds, study.resamples)
     where = study.method, study.datasets, study.edition
-    ours, rows = results.changed(study.ours_changes).column(*where), []
-    for name, changes in {study.ours: study.ours_changes, **study.alternatives}.items():
-        changed = results.changed(changes)
+    readings = {name: results.changed(changes) for name, changes in study.rows.items()}
+    ours, rows = readings[study.ours].column(*where), []
+    for name, changed in readings.items():
         column = changed.column(*where)
         if len(column) < len(study.datasets):
             rows.append([name, "", "not run", *difference_cells(None)])
