@@ -6,7 +6,7 @@ Names load on first use, so that commands which need no numerical library start 
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.6.0"
+__version__ = "0.6.1"
 
 _MODULE_OF = {
     "CompressedSeries": "compression",
