@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import Future
 from dataclasses import replace
 
 import numpy as np
@@ -73,6 +74,17 @@ def test_a_rerun_redoes_only_what_is_damaged_or_different(run, tmp_path):
 
     write_set(tmp_path, seed=5)
     assert run(runs[0]).said[0] == "1 runs to make, 0 already recorded."
+
+
+@pytest.mark.parametrize(("spent", "forecast"), [(5, "2 min"), (1190, "2.0 h")])
+def test_an_overdue_run_lengthens_the_forecast(tmp_path, spent, forecast):
+    said = []
+    grid = runner._Grid(tmp_path, None, False, {}, said.append)
+    grid.running[Future()] = runner._Task(one(), None, 10, started=time.monotonic() - spent)
+    grid.waiting.append(runner._Task(one("dtw"), None, 110))
+    grid.weight_left = 120
+    grid._report("working")
+    assert said == [f"[0/0] working; about {forecast} left"]
 
 
 def test_a_newer_record_is_not_overwritten(run, tmp_path):

@@ -49,6 +49,7 @@ class _Task:
     weight: float
     lock: Any = None
     attempts: int = 0
+    started: float = 0.0
 
 
 def run_grid(
@@ -224,7 +225,7 @@ class _Grid:
                 self.outcome.records.append(record)
                 self._end(task, f"{task.run}: {record.accuracy:.3f}, by another run")
             else:
-                task.attempts += 1
+                task.attempts, task.started = task.attempts + 1, time.monotonic()
                 data, own = task.data, self.own_methods.get(task.run.method)
                 job = (
                     "make_run",
@@ -298,6 +299,15 @@ class _Grid:
     def _report(self, event: str, with_forecast: bool = True) -> None:
         self.last_said = time.monotonic()
         if with_forecast and self.waiting and not self.to_fetch:
-            left = self.weight_left * self.seconds_done / self.weight_done / self.workers
-            event += f"; about {in_words(left)} left"
+            event += f"; about {in_words(self._seconds_left())} left"
         self.say(f"[{self.done}/{self.total}] {event}")
+
+    def _seconds_left(self) -> float:
+        """At the pace of the finished runs, or slower where those under way are overdue."""
+        busy = [task for future, task in self.running.items() if not future.done()]
+        spent = sum(time.monotonic() - task.started for task in busy)
+        pace = max(
+            self.seconds_done / self.weight_done,
+            (self.seconds_done + spent) / (self.weight_done + sum(task.weight for task in busy)),
+        )
+        return self.weight_left * pace / self.workers
